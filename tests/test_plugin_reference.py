@@ -5,7 +5,7 @@ from pathlib import Path
 
 from protloc import REGISTRY
 from protloc.cli.describe import manual, parameter_rows
-from protloc.registry import PLUGIN_KINDS
+from protloc.contracts.registry import PLUGIN_KINDS
 
 PAGE = Path(__file__).parents[1] / "docs" / "plugins.md"
 TOP = """# Plugin reference

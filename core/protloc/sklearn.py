@@ -11,17 +11,17 @@ from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from protloc.api import train
-from protloc.context import open_context
-from protloc.encoding import fit_encoders, run_encoders
-from protloc.errors import UserError, some
-from protloc.extraction import encoding_recipe
-from protloc.grouping import DEFAULT_IDENTITY, similarity_groups
+from protloc.api.calls import train
+from protloc.data.errors import UserError, some
+from protloc.data.labels import Labels
+from protloc.data.predictions import Predictions
+from protloc.data.proteins import Proteins
+from protloc.data.training import Training
 from protloc.io.sequences import read
-from protloc.labels import Labels
-from protloc.predictions import Predictions
-from protloc.proteins import Proteins
-from protloc.training import Training
+from protloc.learning.encoding import fit_encoders, run_encoders
+from protloc.learning.extraction import encoding_recipe
+from protloc.learning.grouping import DEFAULT_IDENTITY, similarity_groups
+from protloc.running.context import open_context
 
 
 def _read(X: Any) -> Proteins:

@@ -12,7 +12,7 @@ from pathlib import Path
 from pssmpro import features
 
 import protloc
-from protloc_plugins.search.pssm_files import read_pssm
+from protloc_plugins.profiles.pssm_files import read_pssm
 
 PEERS = {
     "pssm-mean": features.aac_pssm,

@@ -15,7 +15,7 @@ import numpy as np
 import pandas
 
 import protloc
-from protloc_plugins.search.programs import numbered_fasta, run, scratch_folder
+from protloc_plugins.engines.programs import numbered_fasta, run, scratch_folder
 
 COLUMNS = "qseqid sseqid pident length qstart qend sstart send qlen slen evalue"
 

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 import protloc
-from protloc.cache import Cache
+from protloc.running.cache import Cache
 
 
 def test_map_keeps_order_and_shares_out_the_cores():

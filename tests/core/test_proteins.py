@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import protloc
-from protloc.blocks import cut_blocks
+from protloc.running.batches import cut_batches
 
 sequences = st.lists(st.text("MKLWX", max_size=12), max_size=12)
 
@@ -30,7 +30,7 @@ def test_empty_and_all_unknown_proteins_are_found(texts):
 
 @given(st.lists(sequences, max_size=5), st.integers(1, 7))
 def test_blocks_keep_order_and_have_one_size(runs, size):
-    blocks = list(cut_blocks(map(protloc.read, runs), size))
+    blocks = list(cut_batches(map(protloc.read, runs), size))
     assert [s for block in blocks for s in block.sequences()] == [s for run in runs for s in run]
     assert all(len(block) == size for block in blocks[:-1])
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import protloc
 from protloc import Recipe, UserError
-from protloc.recipe.source import parse_setting
+from protloc.io.toml import parse_setting
 
 RECIPE = """\
 name = "mine"

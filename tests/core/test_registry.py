@@ -45,6 +45,6 @@ def test_a_name_cannot_be_taken_twice(cli, tmp_path):
 def test_prediction_imports_no_solver_and_no_unused_plugin(cli, model_file):
     env = {"PYTHONVERBOSE": "1"}
     imports = cli("predict", "-", "--model", model_file, input="MKLV", env=env).stderr
-    assert "import 'protloc_plugins.classifiers.svm'" in imports
+    assert "import 'protloc_plugins.classifiers.svm.svm'" in imports
     assert "import 'sklearn'" not in imports
     assert "import 'protloc_plugins.classifiers.logistic'" not in imports

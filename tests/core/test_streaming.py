@@ -132,7 +132,7 @@ def test_a_cluster_gives_the_same_folds_tuning_profiles_and_features(
 
     def profiles(**where):
         monkeypatch.setenv("PROTLOC_CACHE", str(tmp_path / f"cache{len(where)}"))
-        monkeypatch.setattr("protloc_plugins.search.searching._QUERIES_A_TASK", 4)
+        monkeypatch.setattr("protloc_plugins.engines.searching._QUERIES_A_TASK", 4)
         search = {"database": examples / "proteins.fasta", "iterations": 1}
         return protloc.encode("pssm-mean", labelled.proteins[:8], **search, **where).values.tolist()
 
@@ -149,16 +149,16 @@ def test_a_cluster_gives_the_same_folds_tuning_profiles_and_features(
 
 
 def test_a_cluster_survives_a_worker_killed_midway(cluster, fasta, model_file, expected, tmp_path):
-    def blocks():
-        for number, block in enumerate(read_blocks(fasta)):
+    def batches():
+        for number, batch in enumerate(read_batches(fasta)):
             if number == 2:
                 os.kill(next(iter(cluster.workers.values())).pid, signal.SIGKILL)
                 killed.append(number)
-            yield block
+            yield batch
 
-    killed, read_blocks = [], protloc.read_blocks
+    killed, read_batches = [], protloc.read_batches
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("protloc.streaming.read_blocks", lambda source: blocks())
+        patch.setattr("protloc.api.streaming.read_batches", lambda source: batches())
         protloc.predict_file(
             fasta, tmp_path / "out.tsv", model_file, scheduler=cluster.scheduler_address
         )

@@ -3,7 +3,7 @@
 import pytest
 
 import protloc
-from protloc.registry import PLUGIN_KINDS
+from protloc.contracts.registry import PLUGIN_KINDS
 from protloc.testing import check_encoder, check_plugin
 
 BUILT_IN = [e.name for e in protloc.REGISTRY.entries(*PLUGIN_KINDS) if e.package == "protloc"]

@@ -9,7 +9,7 @@ import time
 from contextlib import suppress
 from typing import Any, NoReturn
 
-from protloc.errors import UserError
+from protloc.data.errors import UserError
 
 
 def main() -> None:

@@ -6,7 +6,7 @@ from typer import Argument
 
 import protloc
 from protloc.cli import options
-from protloc.errors import UserError
+from protloc.data.errors import UserError
 
 
 def check(
@@ -16,7 +16,7 @@ def check(
     settings: options.Settings = None,
 ) -> None:
     """Validate a recipe, or test a plugin against its contract."""
-    from protloc.registry import PLUGIN_KINDS
+    from protloc.contracts.registry import PLUGIN_KINDS
 
     registry, given = protloc.REGISTRY, options.settings_from(settings)
     if registry.is_plugin_name(subject, *PLUGIN_KINDS):

@@ -6,7 +6,7 @@ from typing import Any
 
 import attrs
 
-from protloc.recipe.plugins import describe_type, parameters_of
+from protloc.learning.recipe.plugins import describe_type, parameters_of
 
 
 def summary(cls: type) -> str:
@@ -38,7 +38,7 @@ def parameter_rows(cls: type) -> list[dict[str, str]]:
 
 
 def _as_toml(value: Any) -> str:
-    from protloc.registry import REGISTRY
+    from protloc.contracts.registry import REGISTRY
 
     if isinstance(value, attrs.Factory):  # type: ignore[arg-type]
         return "derived" if value.takes_self else _as_toml(value.factory())

@@ -11,8 +11,8 @@ import protloc
 
 def models(name: Annotated[str | None, Argument(metavar="NAME_OR_FILE")] = None) -> None:
     """List the models, or print one's card and choices."""
-    from protloc.api import read_card
     from protloc.io.results import table_text
+    from protloc.model.loading import read_card
 
     registry = protloc.REGISTRY
     if name is None:

@@ -11,7 +11,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import protloc
-from protloc.errors import UserError
+from protloc.data.errors import UserError
 
 _TEMPLATES = Path(__file__).with_name("plugin_template")
 

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 from typer import Argument, Option
 
 import protloc
-from protloc.errors import UserError
+from protloc.data.errors import UserError
 
 Keywords = dict[str, Any]
 """A command's parameter `running` or `protocol`: the app fills it with the API's keywords."""
@@ -124,7 +124,7 @@ class _Messages(logging.Handler):
 
 
 def settings_from(given: list[str] | None) -> dict[str, Any]:
-    from protloc.recipe.source import parse_setting
+    from protloc.io.toml import parse_setting
 
     return dict(map(parse_setting, given or ()))
 

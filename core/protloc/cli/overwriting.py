@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from protloc.errors import UserError
+from protloc.data.errors import UserError
 
 OUTPUTS = ("output", "predictions", "report", "plot")
 """The names that commands give their parameters for files to write."""

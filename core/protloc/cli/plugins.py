@@ -7,14 +7,14 @@ from typing import Annotated
 from typer import Argument
 
 import protloc
-from protloc.errors import UserError
+from protloc.data.errors import UserError
 
 
 def plugins(name: Annotated[str | None, Argument(metavar="NAME")] = None) -> None:
     """List the plugins, or describe one."""
     from protloc.cli.describe import manual, parameter_rows, summary
+    from protloc.contracts.registry import PLUGIN_KINDS
     from protloc.io.results import as_columns, write_table
-    from protloc.registry import PLUGIN_KINDS
 
     registry = protloc.REGISTRY
     if name is not None:

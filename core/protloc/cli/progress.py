@@ -7,7 +7,7 @@ from typing import Any
 from rich import progress as bars
 from rich.console import Console
 
-from protloc.context import Progress
+from protloc.running.context import Progress
 
 
 class _Bars(bars.Progress):

@@ -6,13 +6,13 @@ from typing import Annotated
 from typer import Argument
 
 import protloc
-from protloc.errors import UserError
+from protloc.data.errors import UserError
 
 
 def recipes(name: Annotated[str | None, Argument(metavar="NAME")] = None) -> None:
     """List the recipes, or print one as TOML to copy."""
     from protloc.io.results import as_columns, write_table
-    from protloc.recipe.source import read_toml
+    from protloc.io.toml import read_toml
 
     registry = protloc.REGISTRY
     if name is not None:

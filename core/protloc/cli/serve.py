@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from protloc.cli import options
-from protloc.errors import UserError
+from protloc.data.errors import UserError
 
 
 def serve(

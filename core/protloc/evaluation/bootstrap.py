@@ -8,10 +8,10 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from protloc.arrays import Floats, Ints
-from protloc.context import Context
+from protloc.data.arrays import Floats, Ints
 from protloc.evaluation.metrics import measure
 from protloc.evaluation.result import Evaluation
+from protloc.running.context import Context
 
 RESAMPLES = 1000
 

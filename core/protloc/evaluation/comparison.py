@@ -10,16 +10,16 @@ from typing import Any
 import attrs
 import numpy as np
 
-from protloc.arrays import Floats
-from protloc.context import open_context
-from protloc.errors import UserError, suggest
+from protloc.data.arrays import Floats
+from protloc.data.errors import UserError, suggest
+from protloc.data.predictions import Predictions
+from protloc.data.scores import Scores
 from protloc.evaluation.bootstrap import Figure, interval, resample
+from protloc.evaluation.cross_validation import cross_validate
 from protloc.evaluation.plan import Plan, Protocol
-from protloc.evaluation.protocols import cross_validate
 from protloc.evaluation.result import Evaluation
-from protloc.predictions import Predictions
-from protloc.recipe import Recipe
-from protloc.scores import Scores
+from protloc.learning.recipe import Recipe
+from protloc.running.context import open_context
 
 BASELINE = "majority class"
 METRICS = ("accuracy", "balanced_accuracy", "mcc")

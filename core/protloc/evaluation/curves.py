@@ -5,9 +5,9 @@ from typing import Any, Self
 import attrs
 import numpy as np
 
-from protloc.arrays import Bools, Floats
+from protloc.data.arrays import Bools, Floats
+from protloc.data.labels import Labels
 from protloc.evaluation.metrics import measure
-from protloc.labels import Labels
 
 
 @attrs.frozen(eq=False)

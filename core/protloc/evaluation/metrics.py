@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from protloc.arrays import Bools, Floats
-from protloc.labels import Labels
-from protloc.predictions import UNKNOWN_LABEL
+from protloc.data.arrays import Bools, Floats
+from protloc.data.labels import Labels
+from protloc.data.predictions import UNKNOWN_LABEL
 
 
 def measure(truth: Labels, called: Bools, weights: Floats | None = None) -> dict[str, Any]:

@@ -8,14 +8,19 @@ from typing import Any, Literal, Self
 import attrs
 import numpy as np
 
-from protloc.arrays import Bools, Ints
-from protloc.context import Context
-from protloc.errors import UserError, counted, some
-from protloc.grouping import DEFAULT_IDENTITY, check_identity, have_relatives, similarity_groups
+from protloc.data.arrays import Bools, Ints
+from protloc.data.errors import UserError, counted, some
+from protloc.data.labels import Labels, label_key
+from protloc.data.proteins import Proteins
+from protloc.data.training import Training, assign_folds
 from protloc.io.labelled import Labelled, read_labelled
-from protloc.labels import Labels, label_key
-from protloc.proteins import Proteins
-from protloc.training import Training, assign_folds
+from protloc.learning.grouping import (
+    DEFAULT_IDENTITY,
+    check_identity,
+    have_relatives,
+    similarity_groups,
+)
+from protloc.running.context import Context
 
 
 @attrs.frozen(kw_only=True)

@@ -6,11 +6,11 @@ from typing import Any
 
 import attrs
 
-from protloc.arrays import Bools, Ints
+from protloc.data.arrays import Bools, Ints
+from protloc.data.predictions import Predictions, positive_column
+from protloc.data.training import Training
 from protloc.evaluation.curves import binary_figures
 from protloc.evaluation.metrics import calibration_error, confusion, measure
-from protloc.predictions import Predictions, positive_column
-from protloc.training import Training
 
 
 @attrs.frozen(eq=False, repr=False, slots=False)

@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from protloc.context import open_context
-from protloc.errors import UserError
+from protloc.data.errors import UserError
+from protloc.data.labels import Labels
 from protloc.evaluation.plan import stratified_folds
-from protloc.grouping import DEFAULT_IDENTITY, check_identity, similarity_groups
 from protloc.io.labelled import read_labelled, read_own_labels
-from protloc.labels import Labels
+from protloc.learning.grouping import DEFAULT_IDENTITY, check_identity, similarity_groups
+from protloc.running.context import open_context
 
 
 def split(

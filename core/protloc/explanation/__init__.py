@@ -5,20 +5,20 @@ from typing import Any
 
 import numpy as np
 
-from protloc.api import DEFAULT_MODEL, load
-from protloc.blocks import in_own_cache
-from protloc.context import Context, open_context
-from protloc.errors import UserError, some, suggest
+from protloc.contracts.registry import REGISTRY
+from protloc.contracts.tracks import Annotation, Span, Track
+from protloc.data.errors import UserError, some, suggest
+from protloc.data.labels import label_key
+from protloc.data.proteins import Proteins
 from protloc.explanation.decoys import encoder_effects
 from protloc.explanation.evidence import Evidence
 from protloc.explanation.masking import find_stretches, residue_effects
 from protloc.explanation.result import Explanation, Explanations
-from protloc.explanation.track import Annotation, Span, Track
 from protloc.io.sequences import read
-from protloc.labels import label_key
-from protloc.model import Model
-from protloc.proteins import Proteins
-from protloc.registry import REGISTRY
+from protloc.model.loading import DEFAULT_MODEL, load
+from protloc.model.model import Model
+from protloc.running.batches import in_own_cache
+from protloc.running.context import Context, open_context
 
 __all__ = ["Annotation", "Explanation", "Explanations", "Span", "Track", "explain"]
 

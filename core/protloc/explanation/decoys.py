@@ -11,16 +11,16 @@ from typing import Any
 import attrs
 import numpy as np
 
-from protloc.arrays import Ints
-from protloc.context import Context
-from protloc.contracts import Fitted
-from protloc.encoding import run_encoders
+from protloc.contracts.learners import Fitted
+from protloc.contracts.registry import REGISTRY
+from protloc.data.arrays import Ints
+from protloc.data.features import Features
+from protloc.data.proteins import Proteins
+from protloc.data.scores import Scores
 from protloc.explanation.evidence import Evidence
-from protloc.features import Features
-from protloc.pipeline import Pipeline
-from protloc.proteins import Proteins
-from protloc.registry import REGISTRY
-from protloc.scores import Scores
+from protloc.learning.encoding import run_encoders
+from protloc.learning.pipeline import Pipeline
+from protloc.running.context import Context
 
 DECOY_LENGTHS = (130, 210, 280, 350, 420, 520, 680, 1000)
 """Spread as real proteins are, so that an encoder of length gets its due."""

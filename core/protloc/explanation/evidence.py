@@ -3,13 +3,13 @@
 import attrs
 import numpy as np
 
-from protloc.arrays import Floats
-from protloc.context import Context
-from protloc.engines import Engine
-from protloc.model import Model
-from protloc.predictions import Predictions
-from protloc.proteins import Proteins
-from protloc.storage import needs_outside, parts_of
+from protloc.contracts.engines import Engine
+from protloc.contracts.storage import needs_outside, parts_of
+from protloc.data.arrays import Floats
+from protloc.data.predictions import Predictions
+from protloc.data.proteins import Proteins
+from protloc.model.model import Model
+from protloc.running.context import Context
 
 _SUREST = 1e-9
 

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import attrs
 import numpy as np
 
-from protloc.arrays import Floats, Ints
+from protloc.contracts.storage import parts_of
+from protloc.data.arrays import Floats, Ints
+from protloc.data.proteins import UNKNOWN, Proteins
 from protloc.explanation.evidence import Evidence, is_slow
-from protloc.learner import WithoutInitialMet
-from protloc.proteins import UNKNOWN, Proteins
-from protloc.storage import parts_of
+from protloc.learning.learner import WithoutInitialMet
 
 OVERLAP = 5
 """The windows that cover each residue. A slow model gets one."""

@@ -7,12 +7,12 @@ from typing import Any
 import attrs
 import numpy as np
 
-from protloc.arrays import Floats
+from protloc.contracts.tracks import Annotation
+from protloc.data.arrays import Floats
+from protloc.data.predictions import Predictions
+from protloc.data.proteins import Proteins
 from protloc.explanation.masking import NEGLIGIBLE, Stretch
-from protloc.explanation.track import Annotation
-from protloc.model import Model
-from protloc.predictions import Predictions
-from protloc.proteins import Proteins
+from protloc.model.model import Model
 
 _TEXT = ("id", "prediction", "class", "kind", "name", "start", "end")
 _NUMBERS = ("effect", "score", "score_without")

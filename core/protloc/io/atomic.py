@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-from protloc.errors import UserError
+from protloc.data.errors import UserError
 
 
 def check_writable(path: str | os.PathLike[str]) -> None:

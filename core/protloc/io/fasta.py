@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from protloc import limits
-from protloc.errors import UserError
+from protloc.data import limits
+from protloc.data.errors import UserError
 
 # A byte-order mark stands before a header where files were joined.
 HEADER = re.compile("\n[ \t\xa0\ufeff\u200b]*>([^\n]*)")

@@ -10,8 +10,8 @@ import attrs
 import numpy as np
 import orjson
 
-from protloc.errors import UserError
-from protloc.features import Features
+from protloc.data.errors import UserError
+from protloc.data.features import Features
 from protloc.io.results import delimiter, header_line, text_cells
 
 FEATURE_FORMATS = ("tsv", "csv", "svmlight", "npz", "parquet")

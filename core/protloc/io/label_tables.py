@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from typing import Any
 
-from protloc.context import log
-from protloc.errors import UserError, counted, some
+from protloc.data.errors import UserError, counted, some
+from protloc.data.labels import SEPARATOR, label_key
+from protloc.data.proteins import Proteins
 from protloc.io.tables import ID_COLUMNS, Table, find_column, read_table
 from protloc.io.text import Source
-from protloc.labels import SEPARATOR, label_key
-from protloc.proteins import Proteins
+from protloc.running.context import log
 
 LABEL_COLUMNS = ("label", "labels", "class", "location", "localization", "localisation")
 

@@ -9,15 +9,15 @@ from typing import Any, Self
 import attrs
 import numpy as np
 
-from protloc.arrays import Bools, Rows
-from protloc.context import log
-from protloc.errors import UserError, counted, some, suggest
+from protloc.data.arrays import Bools, Rows
+from protloc.data.errors import UserError, counted, some, suggest
+from protloc.data.labels import Labels, label_key
+from protloc.data.proteins import Proteins
 from protloc.io.label_tables import as_name, join, label_cells, read_label_table, table_of_pairs
 from protloc.io.sequences import Records, as_files, read, read_records
 from protloc.io.tables import Table, find_column
 from protloc.io.text import file_stem, source_name
-from protloc.labels import Labels, label_key
-from protloc.proteins import Proteins
+from protloc.running.context import log
 
 _NO_LABEL = {"", "?", "na", "nan", "null", "unknown"}
 

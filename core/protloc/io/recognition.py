@@ -3,7 +3,7 @@
 import re
 import statistics
 
-from protloc.errors import UserError, some
+from protloc.data.errors import UserError, some
 
 _OTHER_FORMATS = {
     r"<[!?a-zA-Z]": "HTML or XML, perhaps an error page from a download",

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from protloc import limits
-from protloc.errors import UserError, some
-from protloc.proteins import ALPHABET, UNKNOWN, Proteins
+from protloc.data import limits
+from protloc.data.errors import UserError, some
+from protloc.data.proteins import ALPHABET, UNKNOWN, Proteins
 
 _STOP, _BOUNDARY = UNKNOWN + 1, UNKNOWN + 2
 _CODE_OF = {

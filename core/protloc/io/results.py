@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import orjson
 
-from protloc.errors import UserError
+from protloc.data.errors import UserError
 from protloc.io.atomic import atomic_write, check_writable
 
 TEXT_FORMATS = ("tsv", "csv")

@@ -8,14 +8,14 @@ from typing import Any
 
 import attrs
 
-from protloc import limits
-from protloc.errors import UserError
+from protloc.data import limits
+from protloc.data.errors import UserError
+from protloc.data.proteins import Proteins
 from protloc.io.fasta import HEADER, stream_fasta
 from protloc.io.recognition import bare_sequence, refuse_other_formats, refuse_words
 from protloc.io.residues import pack, refuse_nucleotides
 from protloc.io.tables import ID_COLUMNS, TITLE_LINES, Table, find_column, find_header, stream_table
 from protloc.io.text import CHUNK, Source, read_chunks, source_name
-from protloc.proteins import Proteins
 
 SEQUENCE_COLUMNS = (
     *("sequence", "seq", "sequences", "proteinsequence", "aasequence", "aaseq"),
@@ -41,10 +41,10 @@ def read(source: Any) -> Proteins:
     Biopython records; a dict or pandas Series of sequences by id; or a DataFrame with a
     `sequence` column.
     """
-    return Proteins.concatenate(list(read_blocks(source)))
+    return Proteins.concatenate(list(read_batches(source)))
 
 
-def read_blocks(source: Any) -> Iterator[Proteins]:
+def read_batches(source: Any) -> Iterator[Proteins]:
     """As `read`, in blocks, so that a file of any size takes little memory."""
     if isinstance(source, Proteins):
         yield source

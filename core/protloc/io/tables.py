@@ -10,9 +10,9 @@ from typing import Any
 import attrs
 import numpy as np
 
-from protloc import limits
-from protloc.arrays import Floats
-from protloc.errors import UserError, some, suggest
+from protloc.data import limits
+from protloc.data.arrays import Floats
+from protloc.data.errors import UserError, some, suggest
 from protloc.io.text import Source, read_chunks, source_name
 
 ID_COLUMNS = (

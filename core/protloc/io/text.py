@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import IO, Any, TypeAlias
 
-from protloc.errors import UserError
+from protloc.data.errors import UserError
 
 Source: TypeAlias = str | PathLike[str] | IO[Any]
 """A path, '-' for standard input, or an open file."""

@@ -6,13 +6,13 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from protloc.errors import UserError
+from protloc.data.errors import UserError
+from protloc.data.predictions import Predictions
 from protloc.evaluation.comparison import Comparison
 from protloc.evaluation.result import Evaluation
 from protloc.explanation import Explanations
 from protloc.io.atomic import atomic_write
-from protloc.model import Model
-from protloc.predictions import Predictions
+from protloc.model.model import Model
 from protloc.report import views
 from protloc.report.rendering import render
 

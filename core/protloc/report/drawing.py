@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import attrs
 
-from protloc.errors import UserError
+from protloc.data.errors import UserError
 from protloc.io.atomic import atomic_write
 
 if TYPE_CHECKING:

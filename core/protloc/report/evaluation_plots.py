@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from protloc.arrays import Ints
+from protloc.data.arrays import Ints
 from protloc.evaluation.comparison import BASELINE, Comparison
 from protloc.evaluation.curves import Curve
 from protloc.evaluation.metrics import calibration_bins

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from protloc.arrays import Floats
-from protloc.errors import UserError
+from protloc.data.arrays import Floats
+from protloc.data.errors import UserError
 from protloc.explanation import Annotation, Explanation
 from protloc.report.drawing import BLUE, GREEN, GREY, INK, ORANGE, Plot, label
 

@@ -9,8 +9,8 @@ import jinja2
 import tomli_w
 
 from protloc import __version__
-from protloc.errors import counted
-from protloc.registry import PLUGIN_KINDS, REGISTRY
+from protloc.contracts.registry import PLUGIN_KINDS, REGISTRY
+from protloc.data.errors import counted
 
 MINUS = "\N{MINUS SIGN}"
 MISSING = "\N{EN DASH}"

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from protloc.arrays import Bools
+from protloc.data.arrays import Bools
+from protloc.data.predictions import UNKNOWN_LABEL, Predictions
 from protloc.evaluation.bootstrap import RESAMPLES, intervals
 from protloc.evaluation.comparison import BASELINE, Comparison
 from protloc.evaluation.metrics import measure
 from protloc.evaluation.result import Evaluation
 from protloc.explanation import Explanation
-from protloc.model import Model
-from protloc.predictions import UNKNOWN_LABEL, Predictions
+from protloc.model.model import Model
 from protloc.report.evaluation_plots import difference_plot, evaluation_plots, ranking_plot
 from protloc.report.protein_plots import (
     NARROW,

@@ -6,10 +6,10 @@ from functools import cache
 import hypothesis
 import numpy as np
 
-from protloc.labels import Labels
-from protloc.proteins import ALPHABET, Proteins
+from protloc.data.labels import Labels
+from protloc.data.proteins import ALPHABET, Proteins
+from protloc.data.training import Training
 from protloc.testing.strategies import as_proteins, sequences
-from protloc.training import Training
 
 _EVERY_PAIR = "".join(a + b for place, a in enumerate(ALPHABET) for b in ALPHABET[place:])
 EDGE_CASES = (

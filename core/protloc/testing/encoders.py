@@ -8,12 +8,12 @@ from typing import Any
 import attrs
 import numpy as np
 
-from protloc.context import Context
-from protloc.contracts import Encoder, Promises
-from protloc.errors import UserError, some
-from protloc.features import Features
+from protloc.contracts.learners import Encoder, Promises
+from protloc.data.errors import UserError, some
+from protloc.data.features import Features
+from protloc.data.proteins import Proteins
 from protloc.io.sequences import read
-from protloc.proteins import Proteins
+from protloc.running.context import Context
 from protloc.testing.cases import cases, families, shortest
 from protloc.testing.rules import (
     TOLERANCE,

@@ -6,15 +6,15 @@ from typing import Any
 import attrs
 import numpy as np
 
-from protloc.arrays import Ints
-from protloc.context import Context, single_threaded_blas
-from protloc.contracts import Classifier, Combiner, Fitted, FittedClassifier
-from protloc.features import Features
-from protloc.labels import Labels
-from protloc.plugin import Plugin
-from protloc.proteins import Proteins
-from protloc.recipe import Recipe
-from protloc.scores import Scores
+from protloc.contracts.learners import Classifier, Combiner, Fitted, FittedClassifier
+from protloc.contracts.plugin import Plugin
+from protloc.data.arrays import Ints
+from protloc.data.features import Features
+from protloc.data.labels import Labels
+from protloc.data.proteins import Proteins
+from protloc.data.scores import Scores
+from protloc.learning.recipe import Recipe
+from protloc.running.context import Context, single_threaded_blas
 from protloc.testing.cases import EDGE_CASES, families
 from protloc.testing.rules import (
     check_stored_names,

@@ -6,13 +6,13 @@ from typing import Any
 import attrs
 import numpy as np
 
-from protloc.context import Context
-from protloc.contracts import Encoder, Grouper
-from protloc.engines import Engine, Search
-from protloc.learner import Learner
-from protloc.proteins import ALPHABET, Proteins
-from protloc.recipe.plugins import create, parameters_of
-from protloc.registry import REGISTRY
+from protloc.contracts.engines import Engine, Search
+from protloc.contracts.learners import Encoder, Grouper
+from protloc.contracts.registry import REGISTRY
+from protloc.data.proteins import ALPHABET, Proteins
+from protloc.learning.learner import Learner
+from protloc.learning.recipe.plugins import create, parameters_of
+from protloc.running.context import Context
 from protloc.testing.cases import cases, families
 from protloc.testing.encoders import check_encoder
 from protloc.testing.learners import PLAIN_RECIPE, check_classifier, check_combiner

@@ -9,12 +9,12 @@ import attrs
 import numpy as np
 import orjson
 
-from protloc.errors import UserError
-from protloc.model_file.objects import Packer, unpack
-from protloc.plugin import Plugin
-from protloc.proteins import Proteins
-from protloc.registry import REGISTRY
-from protloc.storage import STORED_NAMES, needs_outside, parts_of
+from protloc.contracts.plugin import Plugin
+from protloc.contracts.registry import REGISTRY
+from protloc.contracts.storage import STORED_NAMES, needs_outside, parts_of
+from protloc.data.errors import UserError
+from protloc.data.proteins import Proteins
+from protloc.model.file.objects import Packer, unpack
 
 T = TypeVar("T")
 

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 from hypothesis import strategies as st
 
-from protloc.engines import Profile
-from protloc.proteins import ALPHABET, Proteins
+from protloc.contracts.engines import Profile
+from protloc.data.proteins import ALPHABET, Proteins
 
 LETTERS = ALPHABET + "X"
 

@@ -18,8 +18,8 @@ from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
 
 from protloc import report
-from protloc.context import log, open_context
-from protloc.errors import UserError
+from protloc.data.errors import UserError
+from protloc.running.context import log, open_context
 from protloc.web.api import Api, as_json
 from protloc.web.catalogue import Named, load_models
 from protloc.web.guard import Guard

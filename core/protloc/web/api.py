@@ -12,10 +12,10 @@ from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
 from protloc import __version__
+from protloc.data.predictions import Predictions
 from protloc.explanation import Explanations, explain
 from protloc.io.results import table_text
-from protloc.model import Model
-from protloc.predictions import Predictions
+from protloc.model.model import Model
 from protloc.report import report_html
 from protloc.report.rendering import render
 from protloc.report.views import explanation_view, table_data

@@ -5,13 +5,13 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from protloc.api import DEFAULT_MODEL, load
-from protloc.context import log
-from protloc.errors import UserError
-from protloc.model import Model
-from protloc.organisms import ORGANISMS, impossible_classes
-from protloc.registry import REGISTRY
-from protloc.storage import needs_outside
+from protloc.contracts.registry import REGISTRY
+from protloc.contracts.storage import needs_outside
+from protloc.data.errors import UserError
+from protloc.data.organisms import ORGANISMS, impossible_classes
+from protloc.model.loading import DEFAULT_MODEL, load
+from protloc.model.model import Model
+from protloc.running.context import log
 
 Named = str | PathLike[str] | Model
 

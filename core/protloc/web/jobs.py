@@ -10,9 +10,9 @@ from typing import Any
 
 from starlette.exceptions import HTTPException
 
-from protloc.context import Progress
-from protloc.errors import UserError
-from protloc.predictions import Predictions
+from protloc.data.errors import UserError
+from protloc.data.predictions import Predictions
+from protloc.running.context import Progress
 from protloc.web.limits import Limits
 from protloc.web.submission import Submission
 from protloc.web.workers import Lane

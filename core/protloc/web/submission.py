@@ -10,12 +10,12 @@ import orjson
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
-from protloc.errors import UserError, some, suggest
-from protloc.io.sequences import read_blocks
+from protloc.data.errors import UserError, some, suggest
+from protloc.data.organisms import impossible_classes
+from protloc.data.proteins import Proteins
+from protloc.io.sequences import read_batches
 from protloc.io.text import read_chunks
-from protloc.model import Model
-from protloc.organisms import impossible_classes
-from protloc.proteins import Proteins
+from protloc.model.model import Model
 from protloc.web.limits import Limits
 from protloc.web.workers import Lane, busy
 
@@ -91,12 +91,12 @@ class Reception:
         size = 0
         for chunk in read_chunks(_Input(body)):  # a small archive can unpack to any size
             self._check_size(size := size + len(chunk))
-        blocks: list[Proteins] = []
-        for block in read_blocks(_Input(body)):
-            blocks.append(block)
-            if sum(map(len, blocks)) > most:
+        batches: list[Proteins] = []
+        for batch in read_batches(_Input(body)):
+            batches.append(batch)
+            if sum(map(len, batches)) > most:
                 raise _too_large(f"{most:,} proteins")
-        return Submission(name, model, organism, Proteins.concatenate(blocks), size)
+        return Submission(name, model, organism, Proteins.concatenate(batches), size)
 
 
 def _json_fields(body: bytes) -> dict[str, Any]:

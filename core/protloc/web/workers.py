@@ -7,9 +7,9 @@ from typing import Any, TypeVar
 
 from starlette.exceptions import HTTPException
 
+from protloc.data.proteins import Proteins
 from protloc.explanation.evidence import is_slow
-from protloc.model import Model
-from protloc.proteins import Proteins
+from protloc.model.model import Model
 from protloc.web.limits import Limits
 
 R = TypeVar("R")

@@ -6,8 +6,8 @@ import attrs
 import numpy as np
 
 from protloc import Classifier, Context, Features, FittedClassifier, Scores, Training, stored
-from protloc_plugins.search.labelled import LabelledDatabase
-from protloc_plugins.search.searching import Searching
+from protloc_plugins.engines.labelled import LabelledDatabase
+from protloc_plugins.engines.searching import Searching
 
 
 @attrs.frozen

@@ -14,7 +14,7 @@ from protloc_plugins.classifiers.class_weights import (
     weights_by_machine,
 )
 from protloc_plugins.classifiers.scaling import SCALE_DOC, Scale, ScalingClassifier
-from protloc_plugins.links import sigmoid, softmax
+from protloc_plugins.kernels.probabilities import sigmoid, softmax
 
 
 @attrs.frozen

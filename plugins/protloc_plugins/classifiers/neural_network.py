@@ -24,7 +24,7 @@ from protloc_plugins.classifiers.class_weights import (
     protein_weights,
 )
 from protloc_plugins.classifiers.scaling import SCALE_DOC, Scale, ScalingClassifier
-from protloc_plugins.links import sigmoid, softmax
+from protloc_plugins.kernels.probabilities import sigmoid, softmax
 
 _LEAST_GAIN = 1e-4
 _LEAST_STEPS = 50

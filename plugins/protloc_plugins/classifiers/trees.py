@@ -17,7 +17,7 @@ from protloc import (
     kernel,
     stored,
 )
-from protloc_plugins.links import softmax
+from protloc_plugins.kernels.probabilities import softmax
 
 
 class Nodes(NamedTuple):

@@ -22,7 +22,7 @@ from protloc import (
     param,
     stored,
 )
-from protloc_plugins.links import sigmoid, softmax
+from protloc_plugins.kernels.probabilities import sigmoid, softmax
 
 LEARNERS_DOC = "Recipes: names, paths or inline tables. The recipe's own classifier comes first."
 

@@ -19,7 +19,7 @@ from protloc import (
     stored,
 )
 from protloc_plugins.combiners.average import as_margins
-from protloc_plugins.links import sigmoid, softmax
+from protloc_plugins.kernels.probabilities import sigmoid, softmax
 
 
 @attrs.frozen

@@ -6,7 +6,7 @@ import numpy as np
 from protloc import Context, Features, Proteins, UserError, param, run_encoders
 from protloc_plugins.encoders.windows import WindowExtremes
 from protloc_plugins.encoders.wrapping import WrappingEncoder
-from protloc_plugins.links import sigmoid
+from protloc_plugins.kernels.probabilities import sigmoid
 
 
 @attrs.frozen

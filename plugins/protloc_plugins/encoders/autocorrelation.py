@@ -16,11 +16,11 @@ from protloc import (
     check_feature_size,
     param,
 )
-from protloc_plugins.choices import check_distinct
-from protloc_plugins.counting import composition, pair_composition
+from protloc_plugins.encoders.column_lists import check_distinct
 from protloc_plugins.encoders.sequence_order import lag_names, shorter_than_lag
 from protloc_plugins.indices import INDICES_DOC, NORMALISE_DOC, IndexEncoder, Normalise
-from protloc_plugins.lagged import LAG_DOC, MOST_LAGS, autocorrelations
+from protloc_plugins.kernels.counting import composition, pair_composition
+from protloc_plugins.kernels.lagged import LAG_DOC, MOST_LAGS, autocorrelations
 
 Method = Literal["moran", "geary", "moreau-broto", "covariance"]
 

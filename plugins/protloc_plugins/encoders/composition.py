@@ -4,7 +4,7 @@ import attrs
 import numpy as np
 
 from protloc import ALPHABET, Context, Encoder, Features, Promises, Proteins
-from protloc_plugins.counting import composition, pair_composition, word_composition
+from protloc_plugins.kernels.counting import composition, pair_composition, word_composition
 
 DIPEPTIDES = tuple(first + second for first in ALPHABET for second in ALPHABET)
 ORDERLESS_SHARES = Promises(

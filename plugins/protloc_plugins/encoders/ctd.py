@@ -20,10 +20,10 @@ from protloc import (
     param,
     suggest,
 )
-from protloc_plugins.alphabets import Alphabet
-from protloc_plugins.choices import check_distinct
 from protloc_plugins.constants import constants
-from protloc_plugins.counting import longest
+from protloc_plugins.encoders.column_lists import check_distinct
+from protloc_plugins.kernels.alphabets import Alphabet
+from protloc_plugins.kernels.counting import longest
 
 Part = Literal["composition", "transition", "distribution"]
 _COLUMNS = {

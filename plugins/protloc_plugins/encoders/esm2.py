@@ -19,9 +19,9 @@ from protloc import (
     check_feature_size,
     param,
 )
-from protloc_plugins.choices import check_distinct
+from protloc_plugins.disk_cache import DiskCache, digest
+from protloc_plugins.encoders.column_lists import check_distinct
 from protloc_plugins.esm.checkpoint import Checkpoint
-from protloc_plugins.search.disk_cache import DiskCache, digest
 
 if TYPE_CHECKING:
     from protloc_plugins.esm.transformer import Transformer

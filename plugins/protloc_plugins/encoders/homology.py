@@ -16,8 +16,8 @@ from protloc import (
     param,
     stored,
 )
-from protloc_plugins.search.labelled import LabelledDatabase
-from protloc_plugins.search.searching import Searching
+from protloc_plugins.engines.labelled import LabelledDatabase
+from protloc_plugins.engines.searching import Searching
 
 
 @attrs.frozen

@@ -8,9 +8,9 @@ import attrs
 import numpy as np
 
 from protloc import ALPHABET, Codes, Context, Features, Promises, Proteins, check_feature_size
-from protloc_plugins.counting import composition, pair_composition
 from protloc_plugins.indices import IndexEncoder, normalised
 from protloc_plugins.indices.aaindex import Scale
+from protloc_plugins.kernels.counting import composition, pair_composition
 
 GROUPS = "THMLB"
 """Top, high, middle, low and bottom."""

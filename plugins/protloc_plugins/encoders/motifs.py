@@ -8,9 +8,9 @@ import attrs
 import numpy as np
 
 from protloc import Context, Encoder, Features, Ints, Promises, Proteins, UserError, param, suggest
-from protloc_plugins.choices import check_distinct
 from protloc_plugins.constants import constants
-from protloc_plugins.prosite import Pattern, match_ends
+from protloc_plugins.encoders.column_lists import check_distinct
+from protloc_plugins.kernels.prosite import Pattern, match_ends
 
 SIGNALS = tuple(constants("signals"))
 

@@ -21,7 +21,7 @@ from protloc import (
     read_table,
     some,
 )
-from protloc_plugins.choices import check_distinct
+from protloc_plugins.encoders.column_lists import check_distinct
 
 _AMBIGUOUS = -1
 

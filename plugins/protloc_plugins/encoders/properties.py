@@ -3,8 +3,8 @@
 import attrs
 
 from protloc import Context, Features, Promises, Proteins, param
-from protloc_plugins.counting import composition
 from protloc_plugins.indices import INDICES_DOC, IndexEncoder
+from protloc_plugins.kernels.counting import composition
 
 _HYDROPHOBICITY = "KYTJ820101 EISD840101 FAUJ830101 ARGP820101 CIDH920105 MANP780101 JANJ790102"
 _HYDROPHILICITY = "HOPT810101 PARJ860101 KUHL950101 WOLR810101"

@@ -7,10 +7,10 @@ import attrs
 import numpy as np
 
 from protloc import ALPHABET, Context, Encoder, Features, Floats, Proteins, param
-from protloc_plugins.choices import check_distinct
 from protloc_plugins.constants import by_residue, constants
-from protloc_plugins.counting import composition
-from protloc_plugins.lagged import pair_values
+from protloc_plugins.encoders.column_lists import check_distinct
+from protloc_plugins.kernels.counting import composition
+from protloc_plugins.kernels.lagged import pair_values
 
 Property = Literal[
     "molecular_weight",

@@ -4,7 +4,7 @@ import attrs
 import numpy as np
 
 from protloc import ALPHABET, UNKNOWN, Codes, Floats, param
-from protloc_plugins.search.profile_encoder import ProfileEncoder
+from protloc_plugins.encoders.profile_encoder import ProfileEncoder
 
 _ONE_HOT = np.eye(UNKNOWN + 1, UNKNOWN)
 

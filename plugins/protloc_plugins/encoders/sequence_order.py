@@ -17,11 +17,11 @@ from protloc import (
     merge_notes,
     param,
 )
-from protloc_plugins.choices import check_distinct
 from protloc_plugins.constants import by_residue, constants
-from protloc_plugins.counting import composition, too_short
+from protloc_plugins.encoders.column_lists import check_distinct
 from protloc_plugins.indices import INDICES_DOC, NORMALISE_DOC, IndexEncoder, Normalise
-from protloc_plugins.lagged import LAG_DOC, MOST_LAGS, pair_values
+from protloc_plugins.kernels.counting import composition, too_short
+from protloc_plugins.kernels.lagged import LAG_DOC, MOST_LAGS, pair_values
 
 WEIGHT_DOC = "Of the sequence-order terms against the composition."
 CHOU_DOC = f"hydrophobicity, hydrophilicity, side-chain-mass: Chou's scales. {INDICES_DOC}"

@@ -20,10 +20,10 @@ from protloc import (
     check_feature_size,
     param,
 )
-from protloc_plugins.alphabets import ALPHABET_DOC, Alphabet, AlphabetChoice
 from protloc_plugins.constants import by_residue
-from protloc_plugins.counting import composition
 from protloc_plugins.indices import NORMALISE_DOC, IndexEncoder, Normalise
+from protloc_plugins.kernels.alphabets import ALPHABET_DOC, Alphabet, AlphabetChoice
+from protloc_plugins.kernels.counting import composition
 
 
 @attrs.frozen(slots=False)

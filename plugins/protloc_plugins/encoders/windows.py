@@ -18,10 +18,10 @@ from protloc import (
     kernel,
     param,
 )
-from protloc_plugins.choices import check_distinct
 from protloc_plugins.constants import constants
-from protloc_plugins.counting import longest
+from protloc_plugins.encoders.column_lists import check_distinct
 from protloc_plugins.indices import INDICES_DOC, NORMALISE_DOC, IndexEncoder, Normalise
+from protloc_plugins.kernels.counting import longest
 
 Statistic = Literal["max", "min", "mean", "max-at", "min-at", "max-start", "runs"]
 STATISTICS_DOC = (

@@ -15,9 +15,9 @@ from protloc import (
     check_feature_size,
     param,
 )
-from protloc_plugins.alphabets import ALPHABET_DOC, Alphabet, AlphabetChoice
-from protloc_plugins.counting import sparse_word_composition, too_short, word_composition
 from protloc_plugins.encoders.composition import ORDERLESS_SHARES
+from protloc_plugins.kernels.alphabets import ALPHABET_DOC, Alphabet, AlphabetChoice
+from protloc_plugins.kernels.counting import sparse_word_composition, too_short, word_composition
 
 WIDEST_DENSE = 10_000
 

@@ -3,8 +3,8 @@ import pytest
 from sklearn.svm import SVC
 
 from protloc import Context
-from protloc_plugins.classifiers.kernel_functions import Kernel
-from protloc_plugins.classifiers.svm_solver import solve_machines
+from protloc_plugins.classifiers.svm.kernel_functions import Kernel
+from protloc_plugins.classifiers.svm.solver import solve_machines
 
 
 @pytest.mark.parametrize("free", [0, 10])

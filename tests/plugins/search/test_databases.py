@@ -12,7 +12,7 @@ import pytest
 import protloc
 from families import family, fasta, protein
 from protloc import UserError
-from protloc_plugins.search.hmmer import Hmmer
+from protloc_plugins.engines.hmmer import Hmmer
 
 QUERIES = [protein(1), protein(2), protein(99)]
 LABELS = ["a", "b", "b"]
@@ -133,7 +133,7 @@ def test_a_cluster_builds_the_same_profiles_in_chunks(database, fresh_cache, mon
     distributed = pytest.importorskip("distributed")
     expected = protloc.encode("pssm-mean", QUERIES, database=database)
     shutil.rmtree(fresh_cache)
-    monkeypatch.setattr("protloc_plugins.search.searching._QUERIES_A_TASK", 2)
+    monkeypatch.setattr("protloc_plugins.engines.searching._QUERIES_A_TASK", 2)
     options = {"n_workers": 1, "processes": False, "dashboard_address": None}
     with distributed.LocalCluster(**options) as cluster:
         address = cluster.scheduler_address

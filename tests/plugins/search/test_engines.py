@@ -7,8 +7,8 @@ import pytest
 import protloc
 from families import family, fasta, protein, relative
 from protloc import Context, Search, UserError
-from protloc_plugins.search.databases import Database
-from protloc_plugins.search.log_odds import single_sequence_profile
+from protloc_plugins.engines.databases import Database
+from protloc_plugins.profiles.log_odds import single_sequence_profile
 
 ENGINES = "hmmer", "blast", "mmseqs"
 TARGETS = [*family(1), *family(2), *(protein(n) for n in range(10, 30))]

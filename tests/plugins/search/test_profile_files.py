@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 import protloc
 from families import family, fasta, protein
 from protloc import ALPHABET, UserError
-from protloc_plugins.search.alignment_files import parse_alignment, read_alignment
-from protloc_plugins.search.pssm_files import parse_pssm, read_pssm
+from protloc_plugins.profiles.alignment_files import parse_alignment, read_alignment
+from protloc_plugins.profiles.pssm_files import parse_pssm, read_pssm
 
 BLAST_ORDER = "ARNDCQEGHILKMFPSTWYV"
 SCORES = np.random.default_rng(0).integers(-12, 13, (6, 20))

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 import protloc
 from families import family, protein, relative
-from protloc_plugins.search import prefilter
-from protloc_plugins.search.extension import align
+from protloc_plugins.similarity import prefilter
+from protloc_plugins.similarity.extension import align
 
 GROUPER = protloc.create("similarity")
 

@@ -15,7 +15,7 @@ from protloc import (
     kernel,
     stored,
 )
-from protloc_plugins.links import softmax
+from protloc_plugins.kernels.probabilities import softmax
 
 CELL = 4
 """Residues that are pooled into one position after the first layer."""

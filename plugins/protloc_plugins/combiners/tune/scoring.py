@@ -19,7 +19,7 @@ from protloc import (
     measure,
     run_encoders,
 )
-from protloc_plugins.classifiers.svm_folds import score_folds, sharing_svms
+from protloc_plugins.classifiers.svm.folds import score_folds, sharing_svms
 
 Metric = Literal["accuracy", "balanced_accuracy", "mcc", "auc"]
 

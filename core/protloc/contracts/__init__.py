@@ -1,0 +1,1 @@
+"""What each kind of plugin must do, and how plugins are found and stored."""

@@ -1,0 +1,1 @@
+"""What flows through protloc: proteins, labels, features, scores and predictions."""

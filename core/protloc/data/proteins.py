@@ -1,0 +1,149 @@
+"""Packed protein sequences."""
+
+import hashlib
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any, Self
+
+import attrs
+import numpy as np
+from numpy.typing import NDArray
+
+from protloc.data.arrays import Bools, Codes, Ints, Rows
+
+ALPHABET = "ACDEFGHIKLMNPQRSTVWY"
+"""The residues, in the order of their codes 0 to 19."""
+
+UNKNOWN = len(ALPHABET)
+"""The code of X, B, Z, J and an inner stop: it keeps its place and counts toward nothing."""
+
+_LETTERS = (ALPHABET + "X").encode().ljust(256, b"X")
+
+
+@attrs.frozen(eq=False, repr=False)
+class Proteins:
+    """Proteins as spans of one array: protein `i` is `codes[starts[i]:ends[i]]`.
+
+    Subsets and segments share `codes`, which is read-only. Spans may be empty, overlap or come
+    in any order, and what lies between them means nothing. `parent_starts` and `parent_ends` span
+    the whole protein that each segment was cut from.
+    """
+
+    codes: Codes
+    starts: Ints
+    ends: Ints
+    _ids: NDArray[Any]
+    parent_starts: Ints
+    parent_ends: Ints
+
+    @classmethod
+    def from_spans(cls, codes: Codes, starts: Ints, ends: Ints, ids: Sequence[str] | None) -> Self:
+        """Whole proteins, from their places in an array of codes. Ids default to seq1, seq2..."""
+        codes.flags.writeable = False
+        starts, ends = np.ascontiguousarray(starts), np.ascontiguousarray(ends)
+        names = np.arange(1, len(starts) + 1) if ids is None else np.array(ids, dtype=object)
+        return cls(codes, starts, ends, names, starts, ends)
+
+    @classmethod
+    def from_lengths(cls, codes: Codes, lengths: Ints, ids: Sequence[str]) -> Self:
+        """Whole proteins that lie end to end in `codes`."""
+        ends = np.cumsum(lengths, dtype=np.int64)
+        return cls.from_spans(codes, ends - lengths, ends, ids)
+
+    @classmethod
+    def concatenate(cls, parts: Sequence[Self]) -> Self:
+        """The proteins of all `parts`, in order."""
+        if len(parts) == 1:
+            return parts[0]
+        shifts = np.cumsum([0, *(len(part.codes) for part in parts)])
+
+        def places(name: str) -> Ints:
+            return np.concatenate([getattr(part, name) + shifts[i] for i, part in enumerate(parts)])
+
+        codes = np.concatenate([part.codes for part in parts])
+        codes.flags.writeable = False
+        ids = np.concatenate([part.ids for part in parts])
+        spans = places("starts"), places("ends")
+        return cls(codes, *spans, ids, places("parent_starts"), places("parent_ends"))
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def __repr__(self) -> str:
+        return f"<Proteins: {len(self):,}, with {int(self.lengths.sum()):,} residues>"
+
+    def __getitem__(self, rows: Rows | int) -> Self:
+        if isinstance(rows, int | np.integer):
+            rows = [int(rows)]
+        columns = (self.starts, self.ends, self._ids, self.parent_starts, self.parent_ends)
+        return type(self)(self.codes, *(np.ascontiguousarray(column[rows]) for column in columns))
+
+    @cached_property
+    def ids(self) -> NDArray[Any]:
+        """An array of strings. Default ids are made late: they cost more than most encoders."""
+        if self._ids.dtype.kind != "i":
+            return self._ids
+        return np.array([f"seq{number}" for number in self._ids.tolist()], dtype=object)
+
+    @property
+    def lengths(self) -> Ints:
+        """Residues in each protein, unknown ones included."""
+        return self.ends - self.starts
+
+    @property
+    def offsets(self) -> Ints:
+        """Where each segment starts in its whole protein."""
+        return self.starts - self.parent_starts
+
+    def segment(self, start: Ints | int, stop: Ints | int) -> Self:
+        """Residues `start:stop` of each protein, counted from 0 and clipped to the protein."""
+        starts = np.clip(self.starts + start, self.starts, self.ends)
+        ends = np.clip(self.starts + stop, starts, self.ends)
+        return attrs.evolve(self, starts=starts, ends=ends)
+
+    def whole(self) -> Self:
+        """The proteins that these segments were cut from."""
+        return attrs.evolve(self, starts=self.parent_starts, ends=self.parent_ends)
+
+    def without_initial_met(self, run: bool = False) -> Self:
+        """Whole proteins without a first M or, with `run`, without all their leading Ms."""
+        starts = self.starts.copy()
+        rows = np.flatnonzero(starts < self.ends)
+        while len(rows := rows[self.codes[starts[rows]] == ALPHABET.index("M")]):
+            starts[rows] += 1
+            rows = rows[(starts[rows] < self.ends[rows]) & run]
+        return attrs.evolve(self, starts=starts, parent_starts=starts, parent_ends=self.ends)
+
+    def has_known_residue(self) -> Bools:
+        """Which proteins are neither empty nor all unknown."""
+        found = self.starts < self.ends
+        rows = np.flatnonzero(found)
+        for row in rows[self.codes[self.starts[rows]] == UNKNOWN]:
+            found[row] = self.codes[self.starts[row] : self.ends[row]].min() < UNKNOWN
+        return found
+
+    def sequences(self) -> list[str]:
+        """The sequences as text, with X for an unknown residue."""
+        return [codes.translate(_LETTERS).decode() for codes in self.as_bytes()]
+
+    def as_bytes(self) -> list[bytes]:
+        """The codes of each protein, for use as keys."""
+        codes = self.codes.data
+        spans = zip(self.starts.tolist(), self.ends.tolist(), strict=True)
+        return [bytes(codes[start:end]) for start, end in spans]
+
+    def identical(self) -> Ints:
+        """For each protein, the first row that holds the same sequence."""
+        first: dict[bytes, int] = {}
+        rows = [first.setdefault(codes, row) for row, codes in enumerate(self.as_bytes())]
+        return np.array(rows, dtype=np.int64)
+
+    def hashes(self) -> NDArray[np.uint64]:
+        """Eight bytes for each sequence, the same with and without its first methionines."""
+        sequences = self.without_initial_met(run=True).as_bytes()
+        digests = (hashlib.blake2b(codes, digest_size=8).digest() for codes in sequences)
+        return np.frombuffer(b"".join(digests), dtype="<u8")
+
+    def fingerprint(self) -> str:
+        """SHA-256 of the sequences, in order."""
+        return hashlib.sha256(b"\xff".join(self.as_bytes())).hexdigest()

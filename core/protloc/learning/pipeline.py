@@ -1,0 +1,46 @@
+"""The innermost learner: encoders, then a classifier."""
+
+from collections.abc import Sequence
+
+import attrs
+
+from protloc.contracts.learners import Classifier, Encoder, Fitted, FittedClassifier
+from protloc.contracts.registry import REGISTRY
+from protloc.contracts.storage import stored
+from protloc.data.errors import UserError
+from protloc.data.notes import merge_notes
+from protloc.data.proteins import Proteins
+from protloc.data.scores import Scores
+from protloc.data.training import Training
+from protloc.learning.encoding import fit_encoders, run_encoders
+from protloc.running.context import Context
+
+
+@stored("core.pipeline")
+@attrs.frozen(eq=False)
+class Pipeline(Fitted):
+    """Fitted encoders, which make `width` features, and the classifier that scores them."""
+
+    encoders: tuple[Encoder, ...]
+    width: int
+    classifier: FittedClassifier
+
+    def predict(self, proteins: Proteins, context: Context) -> Scores:
+        features = run_encoders(self.encoders, proteins, context)
+        features.require_width(self.width, "The model")
+        scores = self.classifier.score(features, context)
+        if features.notes:
+            return attrs.evolve(scores, notes=merge_notes(features.notes, scores.notes))
+        return scores
+
+
+def fit_pipeline(
+    encoders: Sequence[Encoder], classifier: Classifier, training: Training, context: Context
+) -> Pipeline:
+    if training.labels.multilabel and not classifier.multilabel:
+        raise UserError(
+            f"Some proteins have several labels (a;b), but '{REGISTRY.name_of(classifier)}' takes "
+            "one a protein. Add the one-vs-all combiner to the recipe."
+        )
+    fitted, features = fit_encoders(encoders, training, context)
+    return Pipeline(fitted, len(features.names), classifier.fit(features, training, context))

@@ -1,0 +1,208 @@
+"""A recipe: data that names plugins and their parameters."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from pathlib import Path
+from typing import Any, Literal, Self
+
+import attrs
+
+from protloc.contracts.learners import Classifier, Combiner, Encoder, Ensemble
+from protloc.contracts.registry import REGISTRY
+from protloc.data import limits
+from protloc.data.errors import UserError, suggest
+from protloc.data.proteins import Proteins
+from protloc.io.toml import RecipeError, Written, mistake, read_toml
+from protloc.learning.learner import Learner
+from protloc.learning.recipe.plugins import build_plugin, parameters_of
+from protloc.learning.recipe.settings import apply_settings, check_size, substitute
+from protloc.running.context import log
+
+_LAYOUT: dict[str, tuple[Any, str]] = {
+    "name": (str, "text"),
+    "description": (str, "text"),
+    "trim_initial_met": (bool | str, 'true, false or "all"'),
+    "vars": (dict, "a table: write [vars]"),
+    "encoder": (list, "a list of tables: write [[encoder]]"),
+    "classifier": (dict | str, "one table: write [classifier]"),
+    "combiner": (list, "a list of tables: write [[combiner]]"),
+}
+
+
+@attrs.frozen(eq=False)
+class Recipe:
+    """A validated recipe: its plugins, and the document that they were built from."""
+
+    document: Mapping[str, Any]
+    encoders: tuple[Encoder, ...]
+    classifier: Classifier | None
+    combiners: tuple[Combiner, ...]
+
+    @classmethod
+    def load(cls, source: Any, settings: Mapping[str, Any] | None = None) -> Self:
+        """From a registered name, a TOML file's path or a dict, with `settings` as for --set."""
+        if isinstance(source, cls):
+            document = source.document
+        elif isinstance(source, Mapping):
+            document = source
+        else:
+            if isinstance(source, Written) and not REGISTRY.find("recipe", source):
+                source = source.folder / source
+            path = REGISTRY.file("recipe", source)
+            document = {"name": path.stem, **read_toml(path)}
+        _check_layout(document)
+        with _nested():
+            recipe = cls._build(apply_settings(document, settings or {}))
+            recipe._check()
+        for combiner in recipe.combiners:
+            for key in set(combiner.overrides).intersection(settings or ()):
+                name = REGISTRY.name_of(combiner)
+                log.warning("The combiner '%s' chooses '%s', so your value is replaced.", name, key)
+        return recipe
+
+    @property
+    def name(self) -> str:
+        return str(self.document.get("name", "recipe"))
+
+    @property
+    def description(self) -> str:
+        return str(self.document.get("description", ""))
+
+    @property
+    def trim_initial_met(self) -> bool | Literal["all"]:
+        trim: bool | Literal["all"] = self.document.get("trim_initial_met", False)
+        return trim
+
+    @property
+    def trainable(self) -> bool:
+        """Whether it predicts, rather than only encodes."""
+        return self.classifier is not None or bool(self.combiners)
+
+    def trim(self, proteins: Proteins) -> Proteins:
+        """The proteins as this recipe's encoders see them."""
+        trim = self.trim_initial_met
+        return proteins.without_initial_met(trim == "all") if trim else proteins
+
+    def learner(self) -> Learner:
+        if not self.trainable:
+            raise UserError(f"The recipe '{self.name}' only encodes. Add a [classifier] to it.")
+        return Learner(self, len(self.combiners))
+
+    def override(self, settings: Mapping[str, Any], depth: int | None = None) -> Self:
+        """The recipe with other settings; with `depth`, only what that many combiners wrap."""
+        document = dict(self.document)
+        if depth is not None:
+            document.update(combiner=document.get("combiner", [])[:depth], trim_initial_met=False)
+        return self._build(apply_settings(document, settings))
+
+    def resolved(self) -> dict[str, Any]:
+        """The document as plain data, with defaults written out and named learners inlined."""
+
+        def complete(given: Any, plugin: Any) -> dict[str, Any]:
+            table: dict[str, Any] = dict(given) if isinstance(given, Mapping) else {"use": given}
+            for name in parameters_of(type(plugin)):
+                value = getattr(plugin, name, None)
+                if name == "learners":
+                    inline = table[name] if isinstance(table.get(name), list) else []
+                    table[name] = [
+                        inline[n]
+                        if inline and isinstance(inline[n], dict)
+                        else one.recipe.resolved()
+                        for n, one in enumerate(value or ())
+                    ]
+                elif _is_simple(value):
+                    table.setdefault(name, value)
+            return table
+
+        document = dict(self.document)
+        for key, plugins in (("encoder", self.encoders), ("combiner", self.combiners)):
+            if plugins:
+                document[key] = list(map(complete, document[key], plugins))
+        if self.classifier is not None:
+            document["classifier"] = complete(document["classifier"], self.classifier)
+        plain: dict[str, Any] = as_plain_data(document)
+        return plain
+
+    @classmethod
+    def _build(cls, document: Mapping[str, Any]) -> Self:
+        variables = document.get("vars", {})
+
+        def build(key: str, kind: Any) -> tuple[Any, ...]:
+            tables = document.get(key, [])
+            tables = tables if isinstance(tables, list) else [tables]
+            check_size(tables := substitute(tables, variables))
+            return tuple(build_plugin(table, kind) for table in tables)
+
+        encoders, classifiers = build("encoder", Encoder), build("classifier", Classifier)
+        return cls(document, encoders, next(iter(classifiers), None), build("combiner", Combiner))
+
+    def _check(self) -> None:
+        _check_layout(self.document)
+        about = f"The recipe '{self.name}'"
+        if self.classifier is None:
+            ensemble = bool(self.combiners) and isinstance(self.combiners[0], Ensemble)
+            if self.combiners and (self.encoders or not ensemble):
+                raise UserError(f"{about} has a combiner but no [classifier] for it to wrap.")
+            if not self.combiners and not self.encoders:
+                raise UserError(f"{about} is empty. Print one to copy with: protloc recipes NAME")
+        elif not self.encoders and not self.classifier.reads_proteins:
+            raise UserError(f"{about} has a classifier but no [[encoder]] to feed it.")
+        for depth, combiner in enumerate(self.combiners):
+            try:
+                combiner.check(Learner(self, depth))
+            except RecipeError:
+                raise
+            except UserError as error:
+                table = self.document["combiner"][depth]
+                raise mistake(
+                    table["use"] if isinstance(table, dict) else table, str(error)
+                ) from None
+
+
+def as_plain_data(value: Any) -> Any:
+    """`value` in the types that JSON and TOML hold."""
+    if isinstance(value, Mapping):
+        return {str(k): as_plain_data(v) for k, v in value.items() if v is not None}
+    if isinstance(value, list | tuple):
+        return [as_plain_data(item) for item in value]
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    return value if isinstance(value, bool | int | float) else str(value)
+
+
+def _is_simple(value: Any) -> bool:
+    items = value if isinstance(value, tuple) else (value,)
+    return all(isinstance(item, bool | int | float | str | Path) for item in items)
+
+
+def _check_layout(document: Mapping[str, Any]) -> None:
+    for key, value in document.items():
+        if key not in _LAYOUT:
+            raise mistake(key, f"Unknown key '{key}' in a recipe. {suggest(key, _LAYOUT)}")
+        kind, words = _LAYOUT[key]
+        wrong_word = key == "trim_initial_met" and value not in (True, False, "all")
+        if not isinstance(value, kind) or wrong_word:
+            raise mistake(key, f"'{key}' must be {words}.")
+    if len(document.get("combiner", ())) > limits.RECIPE_DEPTH:
+        raise UserError(f"The recipe is past the limit of {limits.RECIPE_DEPTH} combiners.")
+
+
+_loading: ContextVar[tuple[int, list[int]] | None] = ContextVar("loading", default=None)
+
+
+@contextmanager
+def _nested() -> Iterator[None]:
+    """Bound how deep and how often recipes load recipes."""
+    depth, loaded = _loading.get() or (0, [0])
+    loaded[0] += 1
+    if depth >= limits.RECIPE_DEPTH // 2 or loaded[0] > limits.RECIPE_LEARNERS:
+        raise RecipeError(
+            f"Recipes within recipes are past the limit of {limits.RECIPE_DEPTH // 2} levels or "
+            f"{limits.RECIPE_LEARNERS:,} learners. Does one name itself?"
+        )
+    token = _loading.set((depth + 1, loaded))
+    try:
+        yield
+    finally:
+        _loading.reset(token)

@@ -1,0 +1,1 @@
+"""Trained models: fitting, saving and loading them."""

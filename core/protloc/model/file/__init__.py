@@ -1,0 +1,120 @@
+"""The model file: a zip of a JSON manifest and plain arrays. docs/model-file.md describes it."""
+
+import io
+import zipfile
+from functools import cache
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import orjson
+
+from protloc import __version__
+from protloc.data import limits
+from protloc.data.errors import UserError
+from protloc.io.atomic import atomic_write
+from protloc.model.file.objects import Packer, unpack
+from protloc.model.file.probes import TOLERANCE, probe_scores
+from protloc.model.model import Model
+from protloc.running.context import single_threaded_blas
+
+FORMAT_VERSION = 1
+_MANIFEST = "manifest.json"
+
+
+def write_model(model: Model, path: str | PathLike[str]) -> None:
+    packer = Packer()
+    with single_threaded_blas():
+        probes = probe_scores(model.fitted)
+    manifest = {
+        "format": "protloc model",
+        "format_version": FORMAT_VERSION,
+        "protloc": __version__,
+        "classes": model.classes,
+        "multilabel": model.multilabel,
+        "probabilities": model.probabilities,
+        "recipe": model.recipe,
+        "training": model.training,
+        "card": model.card,
+        "fitted": packer.pack(model.fitted),
+        "probes": packer.pack(probes),
+        "seen": packer.pack(model.seen),
+        "plugins": packer.plugins,
+    }
+    with atomic_write(path) as file, zipfile.ZipFile(file, "w") as archive:
+
+        def add(name: str, content: Any) -> None:
+            # A ZipInfo has a fixed date, so that the same model gives the same bytes.
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, compresslevel=1)
+
+        add(_MANIFEST, orjson.dumps(manifest))
+        for number, array in enumerate(packer.arrays):
+            np.lib.format.write_array(content := io.BytesIO(), array, allow_pickle=False)
+            add(f"arrays/{number}.npy", content.getbuffer())
+
+
+def read_model(path: Path) -> Model:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            model, expected = _unpack(archive)
+        with single_threaded_blas():
+            found = probe_scores(model.fitted)
+        if list(model.classes) != list(model.training["classes"]):
+            raise ValueError("its lists of classes disagree")
+        same = np.allclose(found, expected, rtol=TOLERANCE, atol=TOLERANCE, equal_nan=True)
+    except UserError as error:
+        raise UserError(f"{path}: {error}") from None
+    except PermissionError as error:
+        raise UserError(f"Cannot read {path}: {error.strerror}.") from None
+    except Exception as error:  # damage can surface anywhere in zipfile, numpy or a plugin
+        raise UserError(
+            f"{path} is cut off, damaged or not a protloc model ({error!s:.200}). "
+            "Copy it again, or train it again."
+        ) from None
+    if not same:
+        raise UserError(
+            f"{path} no longer gives the scores that it gave when saved: a plugin that it uses "
+            "has changed. Install the versions in its manifest, or train it again."
+        )
+    return model
+
+
+def _unpack(archive: zipfile.ZipFile) -> tuple[Model, Any]:
+    if sum(member.file_size for member in archive.infolist()) > limits.MODEL_BYTES:
+        raise UserError(f"It unpacks past the limit of {limits.MODEL_BYTES >> 30} GB.")
+    if archive.getinfo(_MANIFEST).file_size > limits.MANIFEST_BYTES:
+        raise UserError(f"Its manifest is past the limit of {limits.MANIFEST_BYTES >> 20} MB.")
+
+    def content(name: str) -> bytes:
+        # zipfile bounds what it inflates only for deflate, and only when given a size.
+        member = archive.getinfo(name)
+        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise ValueError("an unknown compression")
+        with archive.open(member) as file:
+            return file.read(member.file_size)
+
+    @cache
+    def array(number: int) -> Any:
+        stream = io.BytesIO(content(f"arrays/{number}.npy"))
+        return np.lib.format.read_array(stream, allow_pickle=False)
+
+    manifest = orjson.loads(content(_MANIFEST))
+    if manifest["format_version"] > FORMAT_VERSION:
+        raise UserError(
+            f"It has format version {manifest['format_version']}, from protloc "
+            f"{manifest['protloc']}; this one reads up to {FORMAT_VERSION}. Upgrade protloc."
+        )
+    model = Model(
+        fitted=unpack(manifest["fitted"], array),
+        classes=tuple(map(str, manifest["classes"])),
+        multilabel=bool(manifest["multilabel"]),
+        probabilities=bool(manifest["probabilities"]),
+        recipe=dict(manifest["recipe"]),
+        training={
+            key: manifest["training"][key] for key in ("proteins", "classes", "fingerprint", "seed")
+        },
+        seen=np.asarray(unpack(manifest["seen"], array), dtype=np.uint64),
+        card={key: str(text) for key, text in manifest["card"].items()},
+    )
+    return model, unpack(manifest["probes"], array)

@@ -1,0 +1,1 @@
+"""Cores, shared work, compiled loops and fingerprints."""

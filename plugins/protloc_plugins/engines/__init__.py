@@ -1,0 +1,1 @@
+"""Search programs and their databases."""

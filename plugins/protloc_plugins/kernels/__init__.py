@@ -1,0 +1,1 @@
+"""Loops and formulas that several plugins share."""

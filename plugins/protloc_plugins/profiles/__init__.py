@@ -1,0 +1,1 @@
+"""Profiles, and the files that hold them."""

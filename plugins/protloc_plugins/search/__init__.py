@@ -1,1 +1,0 @@
-"""Similarity search: groups, engines and the profiles that they build."""
