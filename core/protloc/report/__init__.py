@@ -8,18 +8,17 @@ from typing import Any
 
 from protloc.data.errors import UserError
 from protloc.data.predictions import Predictions
-from protloc.evaluation.comparison import Comparison
-from protloc.evaluation.result import Evaluation
 from protloc.explanation import Explanations
 from protloc.io.atomic import atomic_write
 from protloc.model.model import Model
 from protloc.report import views
+from protloc.report.evaluation_views import Measured, measured_view
 from protloc.report.rendering import render
 
 STATIC = Path(__file__).parent / "static"
 MOST_EXPLANATIONS = 200
 
-Subject = Evaluation | Comparison | Predictions | Explanations
+Subject = Measured | Predictions | Explanations
 
 
 def write_report(subject: Subject, path: str | PathLike[str], model: Model | None = None) -> None:
@@ -49,11 +48,9 @@ def check_explanation_count(count: int) -> None:
 
 
 def _view(subject: Subject, model: Model | None) -> tuple[str, dict[str, Any]]:
+    if isinstance(subject, Measured):
+        return measured_view(subject)
     match subject:
-        case Evaluation():
-            return "evaluation.html", views.evaluation_view(subject)
-        case Comparison():
-            return "comparison.html", views.comparison_view(subject)
         case Predictions():
             return "predictions.html", views.predictions_view(subject, model)
         case Explanations():

@@ -1,20 +1,13 @@
-"""What each template is given."""
+"""What the templates of predictions and explanations are given."""
 
-from collections.abc import Iterator
-from itertools import groupby, pairwise
+from itertools import groupby
 from typing import Any
 
 import numpy as np
 
-from protloc.data.arrays import Bools
 from protloc.data.predictions import UNKNOWN_LABEL, Predictions
-from protloc.evaluation.bootstrap import RESAMPLES, intervals
-from protloc.evaluation.comparison import BASELINE, Comparison
-from protloc.evaluation.metrics import measure
-from protloc.evaluation.result import Evaluation
 from protloc.explanation import Explanation
 from protloc.model.model import Model
-from protloc.report.evaluation_plots import difference_plot, evaluation_plots, ranking_plot
 from protloc.report.protein_plots import (
     NARROW,
     confidence_plot,
@@ -22,34 +15,7 @@ from protloc.report.protein_plots import (
     share_plot,
 )
 
-LENGTHS = (1, 100, 200, 400, 800)
 SHADES = 4
-
-
-def evaluation_view(evaluation: Evaluation) -> dict[str, Any]:
-    truth, called = evaluation.tested.labels, evaluation.predictions.called
-    by_length = {
-        name: measure(truth[rows], called[rows])
-        for name, rows in _length_bands(evaluation)
-        if rows.any()
-    }
-    return {
-        **_protocol(evaluation),
-        "figures": evaluation.figures,
-        "intervals": intervals(evaluation),
-        "by_length": by_length,
-        "plots": evaluation_plots(evaluation),
-    }
-
-
-def comparison_view(comparison: Comparison) -> dict[str, Any]:
-    return {
-        **_protocol(comparison[comparison.best]),
-        "comparison": comparison,
-        "names": list(comparison.evaluations),
-        "baseline": BASELINE,
-        "plots": [ranking_plot(comparison), difference_plot(comparison)],
-    }
 
 
 def predictions_view(predictions: Predictions, model: Model | None) -> dict[str, Any]:
@@ -102,19 +68,3 @@ def explanation_view(explanation: Explanation) -> dict[str, Any]:
         "blocks": blocks,
         "top_effect": max([0.1, *map(abs, explanation.encoders.values())]),
     }
-
-
-def _protocol(evaluation: Evaluation) -> dict[str, Any]:
-    return {
-        "evaluation": evaluation,
-        "groups": len(np.unique(evaluation.tested.groups)),
-        "folds": len(np.unique(evaluation.folds)),
-        "resamples": RESAMPLES,
-    }
-
-
-def _length_bands(evaluation: Evaluation) -> Iterator[tuple[str, Bools]]:
-    lengths = evaluation.tested.proteins.lengths
-    for low, high in pairwise(LENGTHS):
-        yield f"{low}\N{EN DASH}{high - 1}", (lengths >= low) & (lengths < high)
-    yield f"{LENGTHS[-1]}+", lengths >= LENGTHS[-1]
