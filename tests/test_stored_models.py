@@ -1,26 +1,53 @@
-"""Models and recipes stored by a release open in every later one. Never rewrite tests/stored."""
+"""Models and recipes stored by a release open in every later one. Never rewrite tests/stored.
+
+To add one, write its recipe there and run tools/freeze_models.py.
+"""
 
 import json
+import re
+import shutil
+import zipfile
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import protloc
+from protloc.contracts.storage import STORED_CLASSES
 
 STORED = Path(__file__).with_name("stored")
+OUTSIDE = STORED / "outside"
+MODELS = sorted(STORED.glob("*.protloc"))
 
 
-@pytest.mark.parametrize("path", sorted(STORED.glob("*.protloc")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", MODELS, ids=lambda path: path.stem)
 def test_a_stored_model_gives_its_stored_scores(path):
     stored = json.loads(path.with_suffix(".json").read_text())
-    model = protloc.load(path)
+    for need in stored.get("needs", ()):
+        if not (find_spec(need) or shutil.which(need)):
+            pytest.skip(f"{need} is not installed")
+    settings = {key: str(OUTSIDE / name) for key, name in stored.get("settings", {}).items()}
+    model = protloc.load(path, settings)
     assert list(model.classes) == stored["classes"]
-    np.testing.assert_allclose(
-        model.predict(stored["proteins"]).scores, stored["scores"], atol=1e-4
-    )
+    found = model.predict(stored.get("proteins", OUTSIDE / "queries.fasta"), jobs=1)
+    np.testing.assert_allclose(found.scores, stored["scores"], atol=stored.get("tolerance", 1e-4))
 
 
 @pytest.mark.parametrize("path", sorted(STORED.glob("*.toml")), ids=lambda path: path.stem)
 def test_a_stored_recipe_is_still_valid(path):
     assert protloc.Recipe.load(path).trainable
+
+
+def test_every_stored_class_and_plugin_is_in_a_stored_model():
+    held = set()
+    for path in MODELS:
+        with zipfile.ZipFile(path) as archive:
+            manifest = archive.read("manifest.json").decode()
+        held.update(re.findall(r'"(?:plugin|stored|use)":"([^"]+)"', manifest))
+    entries = protloc.REGISTRY.entries("encoder", "classifier", "combiner", "engine", "decoder")
+    plugins = {entry.name for entry in entries if entry.package == "protloc"}
+    for name in plugins:
+        protloc.REGISTRY.plugin(name)
+    ours = {name for name, cls in STORED_CLASSES.items() if cls.__module__.startswith("protloc")}
+    assert sorted((plugins | ours) - held) == []
