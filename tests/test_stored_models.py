@@ -45,6 +45,7 @@ def test_every_stored_class_and_plugin_is_in_a_stored_model():
         with zipfile.ZipFile(path) as archive:
             manifest = archive.read("manifest.json").decode()
         held.update(re.findall(r'"(?:plugin|stored|use)":"([^"]+)"', manifest))
+        held.update(json.loads(manifest)["plugins"])
     entries = protloc.REGISTRY.entries("encoder", "classifier", "combiner", "engine", "decoder")
     plugins = {entry.name for entry in entries if entry.package == "protloc"}
     for name in plugins:

@@ -1,9 +1,11 @@
-"""The names under which fitted objects are kept in a model file."""
+"""The names under which fitted objects are kept in a model file, and walks over their parts."""
 
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
 import attrs
+
+from protloc.running.fingerprints import fields_of
 
 T = TypeVar("T", bound=type)
 
@@ -15,9 +17,13 @@ def stored(name: str) -> Callable[[T], T]:
     """Let a model file hold an attrs class, under the name 'PLUGIN.WORD'.
 
     PLUGIN is a registered plugin whose module defines or imports the class. The name and the
-    class's fields are the stored format, so the class may move but they may not change. Fields
-    hold None, numbers, strings, paths, numeric arrays, tuples, dicts with string keys, plugins
-    and other stored classes. A field with `init=False` is not stored.
+    class's fields are the stored format, so the class may move. Fields hold None, numbers,
+    strings, paths, numeric arrays, tuples, dicts with string keys, plugins and other stored
+    classes. A field with `init=False` is not stored.
+
+    An older file lacks the fields that were added since, and gets their defaults. If those do not
+    mean the old behaviour, give the class (or plugin) a classmethod `upgrade(fields)`, which
+    returns today's fields for those of any file.
     """
 
     def register(cls: T) -> T:
@@ -27,16 +33,43 @@ def stored(name: str) -> Callable[[T], T]:
     return register
 
 
+def values_in(value: Any) -> Iterator[Any]:
+    """`value` and all that it holds in fields, dicts, tuples and lists, outermost first."""
+    yield value
+    for item in _items(value).values():
+        yield from values_in(item)
+
+
 def parts_of(value: Any) -> Iterator[Any]:
     """Every attrs object within a fitted learner, outermost first."""
-    if attrs.has(type(value)):
-        yield value
-        value = [getattr(value, field.name) for field in attrs.fields(type(value)) if field.init]
-    if isinstance(value, dict | tuple | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from parts_of(item)
+    return (part for part in values_in(value) if attrs.has(type(part)))
+
+
+def replace_parts(value: Any, change: Callable[[Any], Any]) -> Any:
+    """`value` with each attrs object replaced by `change(part)` or, for None, looked into.
+
+    What holds nothing replaced is not copied.
+    """
+    is_part = attrs.has(type(value))
+    if is_part and (replaced := change(value)) is not None:
+        return replaced
+    old = _items(value)
+    new = {key: replace_parts(item, change) for key, item in old.items()}
+    if all(new[key] is item for key, item in old.items()):
+        return value
+    if is_part:
+        return type(value)(**new)
+    return new if isinstance(value, dict) else type(value)(new.values())
 
 
 def needs_outside(value: Any) -> bool:
     """Whether some part needs a database, table or weights that no model file holds."""
     return any(getattr(part, "external", False) for part in parts_of(value))
+
+
+def _items(value: Any) -> dict[Any, Any]:
+    if isinstance(value, tuple | list):
+        return dict(enumerate(value))
+    if isinstance(value, dict):
+        return value
+    return fields_of(value) if attrs.has(type(value)) else {}

@@ -3,11 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-import attrs
-
-from protloc.contracts.storage import parts_of
+from protloc.contracts.storage import parts_of, replace_parts
 from protloc.data.errors import UserError, suggest
 from protloc.learning.recipe.plugins import with_parameters
+from protloc.running.fingerprints import fields_of
 
 
 def relocate(fitted: Any, settings: Mapping[str, Any]) -> Any:
@@ -20,16 +19,10 @@ def relocate(fitted: Any, settings: Mapping[str, Any]) -> Any:
                 + suggest(key, known)
             )
 
-    def rebuild(value: Any) -> Any:
-        if isinstance(value, tuple):
-            return tuple(map(rebuild, value))
-        if isinstance(value, dict):
-            return {key: rebuild(item) for key, item in value.items()}
-        if not attrs.has(type(value)):
-            return value
-        fields = (field for field in attrs.fields(type(value)) if field.init)
-        kept = {field.alias: rebuild(getattr(value, field.name)) for field in fields}
-        moved = {key: settings[key] for key in getattr(value, "movable", ()) if key in settings}
-        return with_parameters(type(value), moved, kept)
+    def move(part: Any) -> Any:
+        moved = {key: settings[key] for key in getattr(part, "movable", ()) if key in settings}
+        if not moved:
+            return None
+        return with_parameters(type(part), moved, replace_parts(fields_of(part), move))
 
-    return rebuild(fitted)
+    return replace_parts(fitted, move)

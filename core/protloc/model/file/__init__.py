@@ -19,7 +19,7 @@ from protloc.model.file.probes import TOLERANCE, probe_scores
 from protloc.model.model import Model
 from protloc.running.context import single_threaded_blas
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _MANIFEST = "manifest.json"
 
 
@@ -105,8 +105,9 @@ def _unpack(archive: zipfile.ZipFile) -> tuple[Model, Any]:
             f"It has format version {manifest['format_version']}, from protloc "
             f"{manifest['protloc']}; this one reads up to {FORMAT_VERSION}. Upgrade protloc."
         )
+    packages = {"core": f"protloc {manifest['protloc']}", **manifest["plugins"]}
     model = Model(
-        fitted=unpack(manifest["fitted"], array),
+        fitted=unpack(manifest["fitted"], array, packages),
         classes=tuple(map(str, manifest["classes"])),
         multilabel=bool(manifest["multilabel"]),
         probabilities=bool(manifest["probabilities"]),

@@ -1,16 +1,17 @@
 """Fitted objects to JSON and plain arrays, and back."""
 
 from collections.abc import Callable, Mapping
-from importlib import import_module
 from pathlib import Path, PurePath
 from typing import Any
 
 import attrs
 import numpy as np
 
+import protloc.learning.learner  # noqa: F401  (it defines the stored classes 'core.*')
 from protloc.contracts.registry import REGISTRY
 from protloc.contracts.storage import STORED_CLASSES, STORED_NAMES
 from protloc.data.errors import UserError
+from protloc.running.fingerprints import fields_of
 
 
 class Packer:
@@ -44,31 +45,67 @@ class Packer:
             raise UserError(f"A model file cannot hold a {cls.__name__}: see protloc.stored.")
         if entry := REGISTRY.find("plugin", name.split(".")[0]):
             self.plugins[entry.name] = f"{entry.package} {entry.version}".strip()
-        fields = {f.alias: self.pack(getattr(value, f.name)) for f in attrs.fields(cls) if f.init}
+        fields = {key: self.pack(item) for key, item in fields_of(value).items()}
         return {"stored" if cls in STORED_NAMES else "plugin": name, "fields": fields}
 
 
-def unpack(data: Any, array: Callable[[int], Any]) -> Any:
-    """The reverse of `Packer.pack`. Only registered plugins and stored classes are built."""
-    match data:
-        case list():
-            return tuple(unpack(item, array) for item in data)
-        case {"float": str(text)}:
-            return float(text)
-        case {"table": dict(table)}:
-            return {key: unpack(item, array) for key, item in table.items()}
-        case {"path": str(path)}:
-            return Path(path)
-        case {"array": int(number)}:
-            return array(number)
-        case {"plugin": str(name), "fields": dict(fields)}:
-            return REGISTRY.plugin(name)(**unpack({"table": fields}, array))
-        case {"stored": str(name), "fields": dict(fields)}:
-            if name.startswith("core."):
-                import_module("protloc.learning.learner")
-            elif name not in STORED_CLASSES:
-                REGISTRY.plugin(name.split(".")[0])
-            return STORED_CLASSES[name](**unpack({"table": fields}, array))
-        case dict():
-            raise ValueError("an object of an unknown kind")
-    return data
+def unpack(data: Any, array: Callable[[int], Any], packages: Mapping[str, str] = {}) -> Any:
+    """The reverse of `Packer.pack`. Only registered plugins and stored classes are built.
+
+    `packages` is the packer's `plugins`, by which messages say what to install.
+    """
+
+    def build(cls: Any, name: str, packed: dict[str, Any]) -> Any:
+        fields = {key: read(item) for key, item in packed.items()}
+        if hasattr(cls, "upgrade"):
+            fields = cls.upgrade(fields)
+        if newer := sorted(fields.keys() - {field.alias for field in attrs.fields(cls)}):
+            package = packages.get(name.split(".")[0], "protloc")
+            raise UserError(
+                f"Its '{name}' has the field '{newer[0]}', which the installed one lacks. "
+                f"It was saved with {package}: upgrade to that release or a later one."
+            )
+        return cls(**fields)
+
+    def read(data: Any) -> Any:
+        match data:
+            case list():
+                return tuple(map(read, data))
+            case {"float": str(text)}:
+                return float(text)
+            case {"table": dict(table)}:
+                return {key: read(item) for key, item in table.items()}
+            case {"path": str(path)}:
+                return Path(path)
+            case {"array": int(number)}:
+                return array(number)
+            case {"plugin": str(name), "fields": dict(fields)}:
+                return build(_plugin(name, packages), name, fields)
+            case {"stored": str(name), "fields": dict(fields)}:
+                return build(_stored_class(name, packages), name, fields)
+            case dict():
+                raise ValueError("an object of an unknown kind")
+        return data
+
+    return read(data)
+
+
+def _plugin(name: str, packages: Mapping[str, str]) -> type:
+    if name in packages and not REGISTRY.find("plugin", name):
+        raise UserError(
+            f"It needs the plugin '{name}', from {packages[name]}. Install that package or, if it "
+            f"is a registry file, name it with --registry. {' '.join(REGISTRY.problems)}".strip()
+        )
+    return REGISTRY.plugin(name)
+
+
+def _stored_class(name: str, packages: Mapping[str, str]) -> type:
+    owner = name.split(".")[0]
+    if name not in STORED_CLASSES and owner != "core":
+        _plugin(owner, packages)
+    if name not in STORED_CLASSES:
+        raise UserError(
+            f"It holds a '{name}', which is not among the installed parts. It was saved with "
+            f"{packages.get(owner, 'protloc')}: upgrade to that release or a later one."
+        )
+    return STORED_CLASSES[name]
