@@ -32,7 +32,7 @@ def report_html(subject: Subject, model: Model | None = None) -> str:
     template, view = _view(subject, model)
     style, *scripts = (
         (STATIC / name).read_text(encoding="utf-8")
-        for name in ("style.css", "plots.js", "table.js")
+        for name in ("style.css", "saving.js", "table.js")
     )
     script = "\n".join(scripts)
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()

@@ -2,9 +2,11 @@
 
 import base64
 import io
+import re
+import textwrap
 import threading
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -48,13 +50,24 @@ _style_lock = threading.Lock()  # matplotlib's settings belong to the process
 
 @attrs.frozen
 class Plot:
-    """`draw` fills a figure of `size` inches. `name` is the stem of a saved file."""
+    """`draw` fills a figure of `size` inches.
+
+    `subject` is the protein or recipe that it shows. A saved figure has no page around it, so the
+    subject stands in the figure and in its file's name.
+    """
 
     name: str
     title: str
     caption: str
     size: tuple[float, float]
     draw: Callable[["Figure"], None]
+    subject: str = ""
+
+    @property
+    def stem(self) -> str:
+        """Of a saved file's name."""
+        subject = re.sub(r"[^\w.-]+", "_", label(self.subject, 120))
+        return f"{subject}-{self.name}" if subject else self.name
 
     def image(self, kind: str = "svg") -> bytes:
         import matplotlib
@@ -64,8 +77,12 @@ class Plot:
         with _style_lock, matplotlib.rc_context(_STYLE), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing")  # a viewer has its own fonts
             figure = Figure(self.size, layout="constrained")
+            if self.subject:
+                line = int(12 * self.size[0])
+                title = textwrap.fill(label(self.subject, 3 * line), line, break_on_hyphens=False)
+                figure.suptitle(title, x=0.005, ha="left", size=9)
             self.draw(figure)
-            figure.savefig(file, format=kind, dpi=200, metadata={"Date": None})
+            figure.savefig(file, format=kind, dpi=300, metadata={"Date": None})
         return file.getvalue()
 
     def address(self) -> str:
@@ -87,6 +104,24 @@ def image_kind(path: str | PathLike[str]) -> str:
 
 
 def label(text: str, most: int = 24) -> str:
-    """Users' text as a plot can hold it: short, and without the control codes that XML forbids."""
-    shown = "".join(letter if letter.isprintable() else " " for letter in text[: most + 1])
-    return shown if len(shown) <= most else shown[: most - 1] + "\N{HORIZONTAL ELLIPSIS}"
+    """Users' text as a plot can hold it: short, and without the control codes that XML forbids.
+
+    The middle goes, since names mostly differ at their ends.
+    """
+    if len(text) > most:
+        text = text[: most // 2] + "\N{HORIZONTAL ELLIPSIS}" + text[most // 2 + 1 - most :]
+    return "".join(letter if letter.isprintable() else " " for letter in text)
+
+
+def labels(names: Iterable[str], most: int = 24) -> list[str]:
+    """A `label` for each name, on as many lines of `most` letters as keep it from another's."""
+    names = list(names)
+
+    def shortest(name: str) -> str:
+        others, width = set(names) - {name}, most
+        while width < len(name) and label(name, width) in {label(one, width) for one in others}:
+            width += most
+        shown = label(name, width)
+        return "\n".join(shown[start : start + most] for start in range(0, len(shown), most))
+
+    return [shortest(name) for name in names]

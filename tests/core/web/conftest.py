@@ -1,4 +1,3 @@
-import os
 import re
 import shutil
 import subprocess
@@ -33,27 +32,3 @@ def server(small, model_file, tmp_path_factory):
         finally:
             process.terminate()
         assert process.stderr.read() == ""
-
-
-@pytest.fixture(scope="session")
-def browser():
-    playwright = pytest.importorskip("playwright.sync_api", reason="playwright is absent")
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("there is no chromium on PATH")
-    with playwright.sync_playwright() as driver:
-        # Chromium's sandbox cannot start as root.
-        yield driver.chromium.launch(executable_path=chromium, chromium_sandbox=os.getuid() != 0)
-
-
-@pytest.fixture
-def page(browser):
-    """A tab that must meet no script error, dialog or blocked load, and stay on this machine."""
-    tab, faults = browser.new_page(), []
-    own = re.compile(r"http://127\.0\.0\.1:|file:|data:|blob:")
-    tab.on("pageerror", faults.append)
-    tab.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-    tab.on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))
-    tab.on("request", lambda request: own.match(request.url) or faults.append(request.url))
-    yield tab
-    tab.close()
-    assert faults == []
