@@ -7,6 +7,7 @@ import numpy as np
 
 from protloc.data.arrays import Bools, Floats
 from protloc.data.labels import Labels
+from protloc.data.ranking import roc_area
 from protloc.evaluation.metrics import measure
 
 
@@ -17,6 +18,7 @@ class Curve:
     false_positive_rate: Floats
     recall: Floats
     precision: Floats
+    roc_area: float
 
     @classmethod
     def of(cls, positive: Bools, scores: Floats) -> Self:
@@ -28,11 +30,8 @@ class Curve:
             np.append(0, false / false[-1]),
             np.append(0, hits / hits[-1]),
             np.append(1, hits / calls),
+            roc_area(positive, scores),
         )
-
-    @property
-    def roc_area(self) -> float:
-        return float(np.trapezoid(self.recall, self.false_positive_rate))
 
     @property
     def average_precision(self) -> float:

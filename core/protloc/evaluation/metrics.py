@@ -19,10 +19,10 @@ def measure(truth: Labels, called: Bools, weights: Floats | None = None) -> dict
     total = weights.sum()
     support, calls = weights @ truth.matrix, weights @ called
     hits = weights @ (truth.matrix & called)
-    recall, precision = _ratio(hits, support), _ratio(hits, calls)
+    recall, precision = ratio(hits, support), ratio(hits, calls)
     covariance = total * hits - support * calls
     true_spread, called_spread = support * (total - support), calls * (total - calls)
-    mcc = _ratio(covariance, np.sqrt(true_spread * called_spread))
+    mcc = ratio(covariance, np.sqrt(true_spread * called_spread))
     present, silent = support > 0, total - weights @ called.any(axis=1)
     figures: dict[str, Any] = {
         "n": round(total),
@@ -32,11 +32,11 @@ def measure(truth: Labels, called: Bools, weights: Floats | None = None) -> dict
         "coverage": float(1 - silent / total),
     }
     if truth.multilabel:
-        figures["micro_f1"] = float(_ratio(2 * hits.sum(), support.sum() + calls.sum()))
-        figures["macro_f1"] = float(_ratio(2 * hits, support + calls)[present].mean())
+        figures["micro_f1"] = float(ratio(2 * hits.sum(), support.sum() + calls.sum()))
+        figures["macro_f1"] = float(ratio(2 * hits, support + calls)[present].mean())
     else:  # Gorodkin's form, in which abstaining is one more class
         spread = true_spread.sum() * (called_spread.sum() + silent * (total - silent))
-        figures["mcc"] = float(_ratio(covariance.sum(), np.sqrt(spread)))
+        figures["mcc"] = float(ratio(covariance.sum(), np.sqrt(spread)))
     figures["classes"] = {
         name: {
             "support": round(support[i]),
@@ -80,8 +80,8 @@ def calibration_bins(
 def calibration_error(truth: Labels, scores: Floats) -> float:
     """The expected calibration error over ten equal bins."""
     stated, right, counts = calibration_bins(truth, scores)
-    return float(_ratio(counts @ np.abs(stated - right), counts.sum()))
+    return float(ratio(counts @ np.abs(stated - right), counts.sum()))
 
 
-def _ratio(above: Any, below: Any) -> Any:
+def ratio(above: Any, below: Any) -> Any:
     return np.where(below > 0, above / np.where(below > 0, below, 1), 0.0)
