@@ -15,7 +15,8 @@ def test_relatives_fragments_and_fusions_are_recognised_and_strangers_are_not(la
     assert found([relative(text, 0.8) for text in training], training).mean() > 0.95
     assert found([text[40:190] for text in training], training).mean() > 0.95
     assert found([protein(1) + text[:90] + text[93:] for text in training], training).mean() > 0.95
-    assert not found([text[::-1] for text in training], training).any()
+    # A reversed protein keeps its composition, and a periodic one its pattern too.
+    assert found([text[::-1] for text in training], training).mean() < 0.05
 
 
 def test_a_peptide_with_one_change_is_recognised():
