@@ -3,6 +3,10 @@ from .api.calls import predict as predict
 from .api.calls import train as train
 from .api.streaming import encode_file as encode_file
 from .api.streaming import predict_file as predict_file
+from .contracts.decoders import Decoder as Decoder
+from .contracts.encoders import Encoder as Encoder
+from .contracts.encoders import Promises as Promises
+from .contracts.encoders import ResidueEncoder as ResidueEncoder
 from .contracts.engines import Engine as Engine
 from .contracts.engines import Hits as Hits
 from .contracts.engines import Profile as Profile
@@ -10,12 +14,11 @@ from .contracts.engines import Search as Search
 from .contracts.learners import Choices as Choices
 from .contracts.learners import Classifier as Classifier
 from .contracts.learners import Combiner as Combiner
-from .contracts.learners import Encoder as Encoder
 from .contracts.learners import Ensemble as Ensemble
 from .contracts.learners import Fitted as Fitted
 from .contracts.learners import FittedClassifier as FittedClassifier
 from .contracts.learners import Grouper as Grouper
-from .contracts.learners import Promises as Promises
+from .contracts.learners import Learner as Learner
 from .contracts.plugin import Plugin as Plugin
 from .contracts.plugin import hookimpl as hookimpl
 from .contracts.plugin import param as param
@@ -41,18 +44,20 @@ from .data.predictions import Predictions as Predictions
 from .data.proteins import ALPHABET as ALPHABET
 from .data.proteins import UNKNOWN as UNKNOWN
 from .data.proteins import Proteins as Proteins
+from .data.ranking import roc_area as roc_area
 from .data.scores import Scores as Scores
+from .data.spans import Span as Span
 from .data.training import Training as Training
 from .evaluation.comparison import Comparison as Comparison
 from .evaluation.comparison import compare as compare
 from .evaluation.cross_validation import evaluate as evaluate
 from .evaluation.metrics import measure as measure
 from .evaluation.result import Evaluation as Evaluation
+from .evaluation.segments import measure_spans as measure_spans
 from .evaluation.splitting import split as split
 from .explanation import Annotation as Annotation
 from .explanation import Explanation as Explanation
 from .explanation import Explanations as Explanations
-from .explanation import Span as Span
 from .explanation import Track as Track
 from .explanation import explain as explain
 from .io.atomic import atomic_write as atomic_write
@@ -66,15 +71,16 @@ from .io.tables import read_table as read_table
 from .io.text import read_text as read_text
 from .learning.encoding import fit_encoders as fit_encoders
 from .learning.encoding import run_encoders as run_encoders
-from .learning.learner import Learner as Learner
 from .learning.recipe import Recipe as Recipe
 from .learning.recipe.plugins import create as create
 from .model.loading import load as load
 from .model.model import Model as Model
 from .report import write_report as write_report
 from .running.cache import Cache as Cache
+from .running.cache_folder import cache_folder as cache_folder
 from .running.context import Context as Context
 from .running.context import Progress as Progress
+from .running.fingerprints import fingerprint as fingerprint
 from .running.jit import kernel as kernel
 
 __version__: str

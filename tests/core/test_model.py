@@ -11,7 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import protloc
-from protloc import UserError, limits
+from protloc import UserError
+from protloc.data import limits
 
 LOGISTIC = {"encoder": [{"use": "composition"}], "classifier": {"use": "logistic"}}
 

@@ -1,11 +1,12 @@
-"""The contracts that encoders, classifiers, combiners and groupers implement."""
+"""The contracts of classifiers, combiners and groupers."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self
 
 import attrs
 
+from protloc.contracts.encoders import Encoder
 from protloc.contracts.plugin import Plugin
 from protloc.data.arrays import Bools, Ints
 from protloc.data.features import Features
@@ -13,47 +14,6 @@ from protloc.data.proteins import Proteins
 from protloc.data.scores import Scores
 from protloc.data.training import Training
 from protloc.running.context import Context
-
-if TYPE_CHECKING:
-    from protloc.learning.learner import Learner
-
-
-@attrs.frozen(kw_only=True)
-class Promises:
-    """What an encoder guarantees beyond the contract. `check_encoder` tests each."""
-
-    sums_to_one: bool = False
-    """Each row sums to one, or is all zero where the protein has nothing to count."""
-    bounds: tuple[float, float] | None = None
-    unchanged_by: tuple[Literal["shuffling", "reversal", "repetition"], ...] = ()
-
-
-class Encoder(Plugin, ABC):
-    """Maps proteins to a matrix with named columns."""
-
-    kind: ClassVar[str] = "encoder"
-
-    worth_keeping: ClassVar[bool] = True
-    """Whether its rows are shared within a call. Not so if encoding is as cheap as copying."""
-
-    @abstractmethod
-    def encode(self, proteins: Proteins, context: Context) -> Features:
-        """One finite row a protein, which depends on that protein alone.
-
-        There may be no proteins, and as segments they may be empty or all unknown.
-        """
-
-    def promises(self) -> Promises:
-        return Promises()
-
-    @property
-    def learns(self) -> bool:
-        """Whether it must be fitted. If not, its rows are shared by folds and grid points."""
-        return False
-
-    def fit(self, training: Training, context: Context) -> "tuple[Encoder, Features]":
-        """The encoder for queries (a plugin or a `stored` class), and the training rows."""
-        return self, self.encode(training.proteins, context)
 
 
 class FittedClassifier(ABC):
@@ -75,9 +35,33 @@ class Classifier(Plugin, ABC):
     reads_proteins: ClassVar[bool] = False
     """Whether it reads `features.proteins`, so that a recipe needs no encoder."""
 
+    weighs_rows: ClassVar[bool] = False
+    """Whether it honours `training.weights`."""
+
+    several_outputs: ClassVar[bool] = False
+    """Whether one fit on whole proteins learns `training.labels` and all of `training.outputs`.
+
+    Each may be by protein or by residue, and `missing` for some proteins. It scores the further
+    ones in `Scores.outputs`, and those by residue as `Scores.by_residue`.
+    """
+
     @abstractmethod
     def fit(self, features: Features, training: Training, context: Context) -> FittedClassifier:
         """Learn from the rows. Every class has members and, if `multilabel`, non-members."""
+
+    def score_grid(
+        self,
+        points: Sequence[Self],
+        features: Features,
+        training: Training,
+        folds: Sequence[tuple[Ints, Ints]],
+        context: Context,
+    ) -> list[Scores] | None:
+        """The out-of-fold scores of each of these variants of itself, or None.
+
+        Optional: for a classifier that has a faster way than fitting each.
+        """
+        return None
 
 
 @attrs.frozen
@@ -104,16 +88,89 @@ class Fitted(ABC):
         return Choices()
 
 
+class RecipeParts(Protocol):
+    """What a learner shows of its recipe."""
+
+    @property
+    def document(self) -> Mapping[str, Any]: ...
+    @property
+    def encoders(self) -> tuple[Encoder, ...]: ...
+    @property
+    def classifier(self) -> Classifier | None: ...
+    @property
+    def combiners(self) -> "tuple[Combiner, ...]": ...
+    @property
+    def trim_initial_met(self) -> bool | str: ...
+    def trim(self, proteins: Proteins) -> Proteins: ...
+    def override(self, settings: Mapping[str, Any], depth: int | None = None) -> Self: ...
+    def resolved(self) -> dict[str, Any]: ...
+
+
+@attrs.frozen(eq=False)
+class Learner(ABC):
+    """The encoders and classifier of `recipe`, inside its first `depth` combiners."""
+
+    recipe: RecipeParts
+    depth: int
+    pinned: Choices | None = None
+    """Choices to use in place of a search."""
+
+    @property
+    def empty(self) -> bool:
+        """Whether there is nothing to fit: the inside of an ensemble without a classifier."""
+        return self.depth == 0 and self.recipe.classifier is None
+
+    @property
+    def fits_classes_apart(self) -> bool:
+        """Whether one fit on `multilabel` labels equals a separate fit for each class."""
+        classifier = self.recipe.classifier
+        learns = any(encoder.learns for encoder in self.recipe.encoders)
+        return self.depth == 0 and classifier is not None and classifier.multilabel and not learns
+
+    def override(self, settings: Mapping[str, Any]) -> Self:
+        """The learner with other values for variables or paths such as 'classifier.C'."""
+        whole = self.depth == len(self.recipe.combiners)
+        recipe = self.recipe.override(settings, depth=None if whole else self.depth)
+        return attrs.evolve(self, recipe=recipe)
+
+    def pin(self, choices: Choices | None) -> Self:
+        """The learner that repeats `choices` when fitted."""
+        return attrs.evolve(self, pinned=choices)
+
+    def part(self, name: str) -> Self:
+        """The learner for the part of a combiner's work whose choices go under `name`."""
+        return self if self.pinned is None else self.pin(self.pinned.parts.get(name))
+
+    @abstractmethod
+    def fit(self, training: Training, context: Context) -> Fitted:
+        """Fit on `training`. A class without members keeps its column, and never wins."""
+
+    def out_of_fold(
+        self, training: Training, folds: int, context: Context, held_out: int | None = None
+    ) -> Scores:
+        """Each protein's scores from a fit that saw neither it nor its similarity group.
+
+        With `held_out`, only that many of the folds are scored, and the other rows abstain.
+        """
+
+        def score(rows: tuple[Any, Any], context: Context) -> tuple[Any, Scores]:
+            fitted = self.fit(training[rows[0]], context)
+            return rows[1], fitted.predict(training.proteins[rows[1]], context)
+
+        parts = context.map(score, training.folds(folds, context)[:held_out], "Inner folds")
+        return Scores.gather(parts, len(training))
+
+
 class Combiner(Plugin, ABC):
     """Wraps a learner (encoders and classifier, or another combiner), and is one itself."""
 
     kind: ClassVar[str] = "combiner"
 
     @abstractmethod
-    def fit(self, inner: "Learner", training: Training, context: Context) -> Fitted:
+    def fit(self, inner: Learner, training: Training, context: Context) -> Fitted:
         """Fit `inner` as often as needed, on any subsets, labels and settings."""
 
-    def check(self, inner: "Learner") -> None:
+    def check(self, inner: Learner) -> None:
         """Raise UserError before any work starts, if this cannot wrap `inner`."""
 
     @property
@@ -136,12 +193,10 @@ class Ensemble(Combiner):
         learners: tuple[Learner, ...]
 
     @abstractmethod
-    def combine(
-        self, learners: "Sequence[Learner]", training: Training, context: Context
-    ) -> Fitted:
+    def combine(self, learners: Sequence[Learner], training: Training, context: Context) -> Fitted:
         """Fit the learners. The parts of its choices are named '1', '2' and so on."""
 
-    def fit(self, inner: "Learner", training: Training, context: Context) -> Fitted:
+    def fit(self, inner: Learner, training: Training, context: Context) -> Fitted:
         members = self.learners if inner.empty else (inner, *self.learners)
         pinned = [
             member.pin(inner.part(str(number)).pinned) for number, member in enumerate(members, 1)

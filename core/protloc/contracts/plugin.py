@@ -24,6 +24,9 @@ class Plugin:
 
     kind: ClassVar[str]
 
+    by_residue: ClassVar[bool | None] = None
+    """True if it serves only labels by residue, and False if only labels by protein."""
+
     movable: ClassVar[tuple[str, ...]] = ()
     """The parameters that --set may change in a trained model, such as a database's path."""
 
@@ -33,6 +36,13 @@ class Plugin:
     @property
     def named_classes(self) -> tuple[str, ...]:
         """The classes that its parameters name. Training refuses one that the labels lack."""
+        return ()
+
+    def depends_on(self) -> Any:
+        """What its results depend on beyond its fields: files (as Paths), a program's version.
+
+        It is part of the plugin's fingerprint, and no output may replace such a file.
+        """
         return ()
 
     @property

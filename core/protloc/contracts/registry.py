@@ -13,8 +13,9 @@ import pluggy
 from protloc.contracts.plugin import Plugin, hookimpl
 from protloc.contracts.storage import STORED_NAMES
 from protloc.data.errors import UserError, suggest
+from protloc.io.toml import read_toml
 
-PLUGIN_KINDS = ("encoder", "classifier", "combiner", "engine", "grouper", "track")
+PLUGIN_KINDS = ("encoder", "classifier", "combiner", "decoder", "engine", "grouper", "track")
 FILE_KINDS = ("recipe", "model")
 OTHER_KINDS = (*FILE_KINDS, "command")
 
@@ -132,8 +133,6 @@ class Registry:
     def add_file(self, path: str | Path) -> None:
         """Add the names in a local registry file. Its modules and files may lie beside it."""
         import sys
-
-        from protloc.io.toml import read_toml
 
         folder, tables = Path(path).resolve().parent, read_toml(Path(path))
         for kind in FILE_KINDS:

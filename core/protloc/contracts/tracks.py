@@ -8,16 +8,8 @@ import attrs
 from protloc.contracts.plugin import Plugin
 from protloc.data.arrays import Floats
 from protloc.data.proteins import Proteins
+from protloc.data.spans import Span
 from protloc.running.context import Context
-
-
-@attrs.frozen
-class Span:
-    """Named residues from `start` to `end`, counted from 1 with both included."""
-
-    name: str
-    start: int
-    end: int
 
 
 @attrs.frozen(eq=False)

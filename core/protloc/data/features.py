@@ -8,6 +8,7 @@ import numpy as np
 
 from protloc.data import limits
 from protloc.data.arrays import Floats, Rows
+from protloc.data.columns import Columns, select_columns, stack_columns
 from protloc.data.errors import UserError
 from protloc.data.notes import Notes, merge_notes, select_notes
 from protloc.data.proteins import Proteins
@@ -46,6 +47,8 @@ class Features:
     notes: Notes = attrs.field(factory=dict)
     blocks: tuple[tuple[str, int], ...] = ()
     proteins: Proteins | None = None
+    columns: Columns = attrs.field(factory=dict)
+    """Evidence for the table of predictions, which no classifier reads."""
 
     @classmethod
     def join(cls, parts: Sequence[Self], count: int) -> Self:
@@ -61,7 +64,9 @@ class Features:
             values = np.hstack([part.values for part in parts] or [np.empty((count, 0))])
         names = [name for part in parts for name in part.names]
         blocks = tuple(block for part in parts for block in part.blocks or [("", len(part.names))])
-        return cls(values, _distinct(names), merge_notes(*(p.notes for p in parts)), blocks)
+        notes = merge_notes(*(part.notes for part in parts))
+        columns = {name: column for part in parts for name, column in part.columns.items()}
+        return cls(values, _distinct(names), notes, blocks, None, columns)
 
     @classmethod
     def stack(cls, parts: Sequence[Self]) -> Self:
@@ -78,7 +83,8 @@ class Features:
         notes = {
             firsts[i] + row: n for i, part in enumerate(parts) for row, n in part.notes.items()
         }
-        return cls(values, parts[0].names, notes, parts[0].blocks)
+        columns = stack_columns([part.columns for part in parts], [*map(len, parts)])
+        return cls(values, parts[0].names, notes, parts[0].blocks, None, columns)
 
     def __len__(self) -> int:
         return int(self.values.shape[0])
@@ -89,7 +95,8 @@ class Features:
     def __getitem__(self, rows: Rows) -> Self:
         notes = select_notes(self.notes, rows, len(self))
         proteins = None if self.proteins is None else self.proteins[rows]
-        return type(self)(self.values[rows], self.names, notes, self.blocks, proteins)
+        columns = select_columns(self.columns, rows)
+        return type(self)(self.values[rows], self.names, notes, self.blocks, proteins, columns)
 
     @property
     def ids(self) -> list[str]:
@@ -120,10 +127,11 @@ class Features:
         return values
 
     def to_pandas(self) -> "pandas.DataFrame":
-        """A DataFrame indexed by id. Needs pandas."""
+        """A DataFrame with the index of the frame that was encoded, or else by id."""
         import pandas
 
-        return pandas.DataFrame(self.dense(), pandas.Index(self.ids, name="id"), list(self.names))
+        index = None if self.proteins is None else self.proteins.pandas_index()
+        return pandas.DataFrame(self.dense(), index, list(self.names))
 
 
 def _distinct(names: list[str]) -> list[str]:

@@ -8,10 +8,12 @@ from typing import Self
 
 import attrs
 import numpy as np
+from numpy.typing import NDArray
 
 from protloc.data import limits
 from protloc.data.arrays import Bools, Ints, Rows
 from protloc.data.errors import UserError, some
+from protloc.data.proteins import Proteins
 
 SEPARATOR = ";"
 
@@ -35,6 +37,13 @@ class Labels:
     classes: tuple[str, ...]
     matrix: Bools
     multilabel: bool = False
+    missing: Bools | None = None
+    """The proteins that lack this label, in a recipe with several outputs."""
+    residues: NDArray[np.int8] | None = None
+    """Labels by residue: the class at each place of the proteins' `codes`, or -1 if not known.
+
+    Subsets and segments share it, as they share `codes`. `matrix` then says which classes occur.
+    """
 
     @classmethod
     def from_names(cls, names: Iterable[str]) -> Self:
@@ -68,11 +77,42 @@ class Labels:
         """Labels from the number of each protein's class."""
         return cls(tuple(classes), np.asarray(codes)[:, None] == np.arange(len(classes)))
 
+    @classmethod
+    def from_residues(
+        cls, classes: Sequence[str], residues: NDArray[np.int8], proteins: Proteins
+    ) -> Self:
+        """Labels from the class at each place of `proteins.codes`."""
+        occurs = np.zeros((len(proteins), len(classes) + 1), dtype=bool)
+        spans = zip(proteins.starts.tolist(), proteins.ends.tolist(), strict=True)
+        for row, (start, end) in enumerate(spans):
+            occurs[row, residues[start:end]] = True
+        missing = ~occurs[:, :-1].any(axis=1)
+        return cls(tuple(classes), occurs[:, :-1], False, missing, residues)
+
+    @classmethod
+    def concatenate(cls, parts: Sequence[Self]) -> Self:
+        """The labels of `Proteins.concatenate` of the parts' proteins. They share classes."""
+        by_residue = [part.residues for part in parts if part.residues is not None]
+        missing = ~np.concatenate([part.known for part in parts])
+        return cls(
+            parts[0].classes,
+            np.concatenate([part.matrix for part in parts]),
+            any(part.multilabel for part in parts),
+            missing if missing.any() else None,
+            np.concatenate(by_residue) if by_residue else None,
+        )
+
     def __len__(self) -> int:
         return len(self.matrix)
 
     def __getitem__(self, rows: Rows) -> Self:
-        return type(self)(self.classes, self.matrix[rows], self.multilabel)
+        missing = None if self.missing is None else self.missing[rows]
+        return type(self)(self.classes, self.matrix[rows], self.multilabel, missing, self.residues)
+
+    @property
+    def known(self) -> Bools:
+        """The proteins that have this label."""
+        return np.ones(len(self), dtype=bool) if self.missing is None else ~self.missing
 
     @property
     def codes(self) -> Ints:
@@ -94,7 +134,7 @@ class Labels:
     def select(self, columns: Ints) -> Self:
         """The labels with only these classes."""
         classes = tuple(self.classes[column] for column in columns)
-        return type(self)(classes, self.matrix[:, columns], self.multilabel)
+        return type(self)(classes, self.matrix[:, columns], self.multilabel, self.missing)
 
     def names(self, nothing: str = "") -> list[str]:
         """One string a protein: its classes joined by ';', or `nothing`."""

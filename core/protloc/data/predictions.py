@@ -1,22 +1,24 @@
 """A model's answers for proteins."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Self
 
 import attrs
 import numpy as np
 
-from protloc.data.arrays import Bools, Floats
+from protloc.data.arrays import Bools, Floats, Rows
+from protloc.data.columns import Column, Columns, objects, select_columns
 from protloc.data.errors import UserError, suggest
-from protloc.data.labels import Labels, label_key
-from protloc.data.notes import Notes
+from protloc.data.labels import SEPARATOR, Labels, label_key
+from protloc.data.notes import Notes, select_notes
+from protloc.data.proteins import Proteins
 from protloc.data.scores import Scores
+from protloc.data.spans import Spans
 
 if TYPE_CHECKING:
     import pandas
 
 UNKNOWN_LABEL = "unknown"
-UNUSABLE_NOTE = "empty, or no known residue"
 
 
 @attrs.frozen(eq=False, repr=False)
@@ -24,6 +26,7 @@ class Predictions:
     """One row a protein. `scores` and `called` have one column for each of `classes`.
 
     A row's scores are NaN where the model abstains, and where there was no sequence to predict.
+    For an output by residue, they are the probability that the protein has a span of the class.
     """
 
     ids: Sequence[str]
@@ -32,6 +35,17 @@ class Predictions:
     called: Bools
     probabilities: bool
     notes: Notes
+    proteins: Proteins | None = None
+    extras: Columns = attrs.field(factory=dict)
+    """The table's further columns: evidence, and those that the recipe's outputs declare."""
+    own_spans: Column | None = None
+    """If this output is by residue, each protein's spans."""
+    residues: Column | None = None
+    """If this output is by residue, each protein's scores, of shape (length, classes)."""
+    outputs: Mapping[str, "Predictions"] = attrs.field(factory=dict)
+    """The model's further outputs, by name."""
+    tabled: bool = True
+    """Whether the table has `prediction`, `confidence` and a column for each class."""
 
     @classmethod
     def from_scores(
@@ -46,11 +60,18 @@ class Predictions:
         called = scores.decide(multilabel, threshold)
         if positive is not None:
             positive_column(classes, positive)
-        if threshold is not None and not multilabel:
+        if scores.spans is not None:
+            found = [{span.name for span in spans} for spans in scores.spans]
+            called = np.array([[c in names for c in classes] for names in found], dtype=bool)
+        elif threshold is not None and not multilabel:
             column = positive_column(classes, positive)
             called[:, column] = scores.values[:, column] >= threshold
             called[:, 1 - column] = scores.values[:, column] < threshold
-        return cls(list(ids), classes, scores.values, called, scores.probabilities, scores.notes)
+        return cls(
+            *(list(ids), classes, scores.values, called.reshape(scores.values.shape)),
+            *(scores.probabilities, scores.notes, None, scores.columns),
+            *(scores.spans, scores.residues),
+        )
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -58,12 +79,39 @@ class Predictions:
     def __repr__(self) -> str:
         return f"<Predictions: {len(self):,} proteins, {len(self.classes)} classes>"
 
+    def __getitem__(self, rows: Rows) -> Self:
+        def part(whole: Any) -> Any:
+            return None if whole is None else whole[rows]
+
+        return attrs.evolve(
+            self,
+            ids=objects(self.ids)[rows].tolist(),
+            scores=self.scores[rows],
+            called=self.called[rows],
+            notes=select_notes(self.notes, rows, len(self)),
+            proteins=part(self.proteins),
+            extras=select_columns(self.extras, rows),
+            own_spans=part(self.own_spans),
+            residues=part(self.residues),
+            outputs={name: output[rows] for name, output in self.outputs.items()},
+        )
+
     @property
     def labels(self) -> list[str]:
-        """The classes called, joined by ';'. 'unknown' abstains, and '' had no sequence."""
-        names = Labels(self.classes, self.called).names(UNKNOWN_LABEL)
-        for row, note in self.notes.items():
-            if note == UNUSABLE_NOTE:
+        """The classes called, likeliest first, joined by ';'.
+
+        'unknown' abstains, and '' had no sequence.
+        """
+        best = np.where(self.called, self.scores, -np.inf)
+        single = self.called & (np.arange(len(self.classes)) == best.argmax(axis=1)[:, None])
+        names = Labels(self.classes, single).names(UNKNOWN_LABEL)
+        counts = self.called.sum(axis=1)
+        several = np.flatnonzero(counts > 1)
+        orders = np.argsort(-best[several], axis=1, kind="stable").tolist()
+        for row, order in zip(several.tolist(), orders, strict=True):
+            names[row] = SEPARATOR.join(self.classes[c] for c in order[: counts[row]])
+        if self.proteins is not None:
+            for row in np.flatnonzero(~self.proteins.has_known_residue()):
                 names[row] = ""
         return names
 
@@ -73,22 +121,63 @@ class Predictions:
         best = np.where(self.called, self.scores, 0).max(axis=1)
         return np.where(self.called.any(axis=1) & self.probabilities, best, np.nan)
 
+    @property
+    def spans(self) -> list[Spans]:
+        """For each protein, the spans of all outputs by residue, output by output."""
+        found = [one.own_spans for one in (self, *self.outputs.values())]
+        given = [spans for spans in found if spans is not None]
+        return [sum(row, ()) for row in zip(*given, strict=True)] if given else [()] * len(self)
+
+    def select(
+        self, keep: str | Iterable[str] | None = None, min_confidence: float | None = None
+    ) -> Self:
+        """The proteins called one of the classes to `keep`, and at least this sure of it."""
+        chosen = self.called.copy()
+        if keep is not None:
+            names = keep.split(",") if isinstance(keep, str) else keep
+            wanted = [class_column(self.classes, name.strip(), "to keep") for name in names]
+            chosen &= np.isin(np.arange(len(self.classes)), wanted)
+        if min_confidence is not None:
+            if not 0 <= min_confidence <= 1:
+                raise UserError(f"min_confidence is a fraction from 0 to 1, not {min_confidence}.")
+            if not self.probabilities:
+                raise UserError(
+                    "This model gives margins, so it has no confidence to select by. "
+                    "Add the calibrate combiner to its recipe."
+                )
+            chosen &= self.scores >= min_confidence
+        return self if keep is None and min_confidence is None else self[chosen.any(axis=1)]
+
     def columns(self) -> dict[str, Any]:
         """The table that `protloc predict` writes, by column."""
-        prefix = "p" if self.probabilities else "score"
-        return {
-            "id": self.ids,
-            "prediction": self.labels,
-            "confidence": self.confidence,
-            **{f"{prefix}_{name}": self.scores[:, i] for i, name in enumerate(self.classes)},
-            "note": [self.notes.get(row, "") for row in range(len(self))],
-        }
+        table: dict[str, Any] = {"id": self.ids}
+        if self.tabled:
+            prefix = "p" if self.probabilities else "score"
+            table |= {"prediction": self.labels, "confidence": self.confidence}
+            table |= {f"{prefix}_{name}": self.scores[:, i] for i, name in enumerate(self.classes)}
+        table |= {**self.extras, "note": [self.notes.get(row, "") for row in range(len(self))]}
+        if self.proteins is not None:
+            table["description"] = self.proteins.trait("description")
+            if "source" in self.proteins.traits:
+                table["source"] = self.proteins.trait("source")
+        return table
 
     def to_pandas(self) -> "pandas.DataFrame":
-        """A DataFrame indexed by id. Needs pandas."""
+        """A DataFrame with the index of the frame that was predicted, or else by id."""
         import pandas
 
-        return pandas.DataFrame(self.columns()).set_index("id")
+        frame = pandas.DataFrame(self.columns())
+        if self.proteins is None or "index" not in self.proteins.traits:
+            return frame.set_index("id")
+        return frame.set_axis(self.proteins.pandas_index())
+
+
+def class_column(classes: Sequence[str], name: str, purpose: str) -> int:
+    """The place of the class of this name, however it is spelled."""
+    keys = [label_key(one) for one in classes]
+    if label_key(name) not in keys:
+        raise UserError(f"No class '{name}' {purpose}. {suggest(name, classes)}")
+    return keys.index(label_key(name))
 
 
 def positive_column(classes: Sequence[str], positive: str | None) -> int:
@@ -98,7 +187,4 @@ def positive_column(classes: Sequence[str], positive: str | None) -> int:
             f"A threshold or positive class needs two classes or several labels a protein; "
             f"this model has {len(classes)} classes and gives one."
         )
-    keys = [label_key(name) for name in classes]
-    if positive is not None and label_key(positive) not in keys:
-        raise UserError(f"No class '{positive}' to call positive. {suggest(positive, classes)}")
-    return 1 if positive is None else keys.index(label_key(positive))
+    return 1 if positive is None else class_column(classes, positive, "to call positive")

@@ -2,17 +2,20 @@
 
 import hashlib
 import threading
-from collections.abc import Callable
-from typing import Any, Self
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Protocol, Self
 
 import attrs
 import numpy as np
 
-from protloc.data.arrays import Bools, Ints, Rows
+from protloc.data.arrays import Bools, Floats, Ints, Rows
 from protloc.data.errors import UserError, counted, some
 from protloc.data.labels import Labels
 from protloc.data.proteins import Proteins
-from protloc.running.context import Context
+
+
+class _Seeded(Protocol):
+    def random(self, *purpose: str) -> np.random.Generator: ...
 
 
 class _Grouping:
@@ -40,20 +43,73 @@ class Training:
     labels: Labels
     _grouping: _Grouping
     _rows: Ints
+    weights: Floats | None = None
+    """How much each protein counts, if not all count as 1."""
+    outputs: Mapping[str, Labels] = attrs.field(factory=dict)
+    """The labels of further outputs that the same fit should learn."""
 
     @classmethod
     def of(
-        cls, proteins: Proteins, labels: Labels, groups: Ints | Callable[[], Ints] | None = None
+        cls,
+        proteins: Proteins,
+        labels: Labels,
+        groups: Ints | Callable[[], Ints] | None = None,
+        weights: Floats | None = None,
+        outputs: Mapping[str, Labels] | None = None,
     ) -> Self:
         """Without `groups`, only identical sequences share one."""
         grouping = _Grouping(proteins.identical if groups is None else groups)
-        return cls(proteins, labels, grouping, np.arange(len(proteins)))
+        return cls(proteins, labels, grouping, np.arange(len(proteins)), weights, outputs or {})
+
+    @classmethod
+    def concatenate(cls, parts: Sequence[Self]) -> Self:
+        """The rows of all `parts`, which were made from one `Training` and keep its groups."""
+        weights = None
+        if any(part.weights is not None for part in parts):
+            weights = np.concatenate([part.row_weights for part in parts])
+        return attrs.evolve(
+            parts[0],
+            proteins=Proteins.concatenate([part.proteins for part in parts]),
+            labels=Labels.concatenate([part.labels for part in parts]),
+            rows=np.concatenate([part._rows for part in parts]),
+            weights=weights,
+            outputs={
+                n: Labels.concatenate([p.outputs[n] for p in parts]) for n in parts[0].outputs
+            },
+        )
 
     def __len__(self) -> int:
         return len(self.proteins)
 
     def __getitem__(self, rows: Rows) -> Self:
-        return type(self)(self.proteins[rows], self.labels[rows], self._grouping, self._rows[rows])
+        return type(self)(
+            self.proteins[rows],
+            self.labels[rows],
+            self._grouping,
+            self._rows[rows],
+            None if self.weights is None else self.weights[rows],
+            {name: labels[rows] for name, labels in self.outputs.items()},
+        )
+
+    @property
+    def row_weights(self) -> Floats:
+        """`weights`, or ones."""
+        return np.ones(len(self)) if self.weights is None else self.weights
+
+    def by_residue(self) -> Self:
+        """A row for each residue whose label is known. It keeps its protein's group and weight."""
+        assert self.labels.residues is not None
+        residues = self.proteins.residues()
+        codes = self.labels.residues[residues.starts]
+        known = codes >= 0
+        owners = np.repeat(np.arange(len(self)), self.proteins.lengths)[known]
+        return type(self)(
+            residues[known],
+            Labels.from_codes(self.labels.classes, codes[known]),
+            self._grouping,
+            self._rows[owners],
+            None if self.weights is None else self.weights[owners],
+        )
 
     @property
     def groups(self) -> Ints:
@@ -66,14 +122,21 @@ class Training:
 
     def summary(self) -> dict[str, Any]:
         """What a model or report records of its data, without the sequences."""
-        content = "\n".join([self.proteins.fingerprint(), *self.labels.names()])
+        digest = hashlib.sha256(self.proteins.fingerprint().encode())
+        for labels in (self.labels, *self.outputs.values()):
+            digest.update("\n".join(["", *labels.names()]).encode())
+            if labels.residues is not None:
+                spans = zip(self.proteins.starts, self.proteins.ends, strict=True)
+                digest.update(b"".join(labels.residues[a:b].tobytes() for a, b in spans))
+        if self.weights is not None:
+            digest.update(self.weights.astype("<f8").tobytes())
         return {
             "proteins": len(self),
             "classes": dict(zip(self.labels.classes, self.labels.counts.tolist(), strict=True)),
-            "fingerprint": hashlib.sha256(content.encode()).hexdigest(),
+            "fingerprint": digest.hexdigest(),
         }
 
-    def folds(self, count: int, context: Context) -> list[tuple[Ints, Ints]]:
+    def folds(self, count: int, context: _Seeded) -> list[tuple[Ints, Ints]]:
         """Rows to train on and rows to test, for each of `count` inner folds.
 
         Groups stay whole and classes balanced, and every class is in every training part.

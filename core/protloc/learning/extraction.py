@@ -6,13 +6,12 @@ from typing import Any
 import attrs
 import numpy as np
 
-from protloc.contracts.learners import Encoder
+from protloc.contracts.encoders import Encoder
 from protloc.contracts.registry import REGISTRY
 from protloc.contracts.storage import needs_outside
 from protloc.data.errors import UserError, some
 from protloc.data.features import Features
-from protloc.data.notes import place_notes
-from protloc.data.predictions import UNUSABLE_NOTE
+from protloc.data.notes import merge_notes, place_notes
 from protloc.data.proteins import Proteins
 from protloc.learning.encoding import run_encoders
 from protloc.learning.recipe import Recipe
@@ -61,7 +60,8 @@ class Extractor:
         chosen = proteins if usable.all() else proteins[usable]
         features = run_encoders(self.recipe.encoders, self.recipe.trim(chosen), context)
         if chosen is proteins:
-            return attrs.evolve(features, proteins=proteins)
+            notes = merge_notes(proteins.notes(), features.notes)
+            return attrs.evolve(features, notes=notes, proteins=proteins)
         rows, shape = np.flatnonzero(usable), (len(proteins), len(features.names))
         if features.sparse:
             found = features.values
@@ -70,6 +70,5 @@ class Extractor:
         else:
             values = np.full(shape, np.nan)
             values[rows] = features.values
-        notes = dict.fromkeys(np.flatnonzero(~usable).tolist(), UNUSABLE_NOTE)
-        notes |= place_notes(features.notes, rows)
-        return attrs.evolve(features, values=values, notes=notes, proteins=proteins)
+        notes = merge_notes(proteins.notes(), place_notes(features.notes, rows))
+        return attrs.evolve(features, values=values, notes=notes, columns={}, proteins=proteins)

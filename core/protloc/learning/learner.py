@@ -1,12 +1,11 @@
 """A recipe, or the part of one that a combiner wraps, ready to be fitted."""
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any
 
 import attrs
 import numpy as np
 
-from protloc.contracts.learners import Choices, Fitted
+from protloc.contracts.learners import Choices, Fitted, Learner
 from protloc.contracts.storage import stored
 from protloc.data.proteins import Proteins
 from protloc.data.scores import Scores
@@ -14,71 +13,23 @@ from protloc.data.training import Training
 from protloc.learning.pipeline import fit_pipeline
 from protloc.running.context import Context
 
-if TYPE_CHECKING:
-    from protloc.learning.recipe import Recipe
-
 
 @attrs.frozen(eq=False)
-class Learner:
-    """The encoders and classifier of `recipe`, inside its first `depth` combiners."""
-
-    recipe: "Recipe"
-    depth: int
-    pinned: Choices | None = None
-    """Choices to use in place of a search."""
-
-    @property
-    def empty(self) -> bool:
-        """Whether there is nothing to fit: the inside of an ensemble without a classifier."""
-        return self.depth == 0 and self.recipe.classifier is None
-
-    @property
-    def fits_classes_apart(self) -> bool:
-        """Whether one fit on `multilabel` labels equals a separate fit for each class."""
-        classifier = self.recipe.classifier
-        learns = any(encoder.learns for encoder in self.recipe.encoders)
-        return self.depth == 0 and classifier is not None and classifier.multilabel and not learns
-
-    def override(self, settings: Mapping[str, Any]) -> Self:
-        """The learner with other values for variables or paths such as 'classifier.C'."""
-        whole = self.depth == len(self.recipe.combiners)
-        recipe = self.recipe.override(settings, depth=None if whole else self.depth)
-        return attrs.evolve(self, recipe=recipe)
-
-    def pin(self, choices: Choices | None) -> Self:
-        """The learner that repeats `choices` when fitted."""
-        return attrs.evolve(self, pinned=choices)
-
-    def part(self, name: str) -> Self:
-        """The learner for the part of a combiner's work whose choices go under `name`."""
-        return self if self.pinned is None else self.pin(self.pinned.parts.get(name))
+class RecipeLearner(Learner):
+    """Fits the combiners from the outside in, and then the pipeline."""
 
     def fit(self, training: Training, context: Context) -> Fitted:
-        """Fit on `training`. A class without members keeps its column, and never wins."""
+        if "held_out" not in training.proteins.traits:
+            training = attrs.evolve(training, proteins=training.proteins.with_traits(held_out=True))
         labels = training.labels
         counts = labels.counts
         learnable = np.flatnonzero((counts > 0) & (counts < len(training)))
-        if len(learnable) == len(counts):
+        if len(learnable) == len(counts) or labels.residues is not None:
             return self._fit(training, context)
         inner = None
         if len(learnable):
             inner = self._fit(training.with_labels(labels.select(learnable)), context)
         return WithFixedClasses(inner, learnable, counts == len(training))
-
-    def out_of_fold(
-        self, training: Training, folds: int, context: Context, held_out: int | None = None
-    ) -> Scores:
-        """Each protein's scores from a fit that saw neither it nor its similarity group.
-
-        With `held_out`, only that many of the folds are scored, and the other rows abstain.
-        """
-
-        def score(rows: tuple[Any, Any], context: Context) -> tuple[Any, Scores]:
-            fitted = self.fit(training[rows[0]], context)
-            return rows[1], fitted.predict(training.proteins[rows[1]], context)
-
-        parts = context.map(score, training.folds(folds, context)[:held_out], "Inner folds")
-        return Scores.gather(parts, len(training))
 
     def _fit(self, training: Training, context: Context) -> Fitted:
         recipe = self.recipe
@@ -125,9 +76,7 @@ class WithFixedClasses(Fitted):
         scores = self.inner.predict(proteins, context)
         if not scores.probabilities:
             values = (2 * values - 1) * (1 + np.abs(scores.values).max(axis=1, keepdims=True))
-        values[:, self.columns] = scores.values
-        values[~scores.answered] = np.nan
-        return attrs.evolve(scores, values=values)
+        return scores.widened(values, self.columns)
 
     def choices(self) -> Choices:
         return Choices() if self.inner is None else self.inner.choices()

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import attrs
 
-from protloc.contracts.learners import Classifier, Encoder, Fitted, FittedClassifier
+from protloc.contracts.encoders import Encoder
+from protloc.contracts.learners import Classifier, Fitted, FittedClassifier
 from protloc.contracts.registry import REGISTRY
 from protloc.contracts.storage import stored
 from protloc.data.errors import UserError
@@ -29,8 +30,9 @@ class Pipeline(Fitted):
         features = run_encoders(self.encoders, proteins, context)
         features.require_width(self.width, "The model")
         scores = self.classifier.score(features, context)
-        if features.notes:
-            return attrs.evolve(scores, notes=merge_notes(features.notes, scores.notes))
+        if features.notes or features.columns:
+            notes, columns = merge_notes(features.notes, scores.notes), dict(features.columns)
+            return attrs.evolve(scores, notes=notes, columns=columns | dict(scores.columns))
         return scores
 
 
@@ -42,5 +44,7 @@ def fit_pipeline(
             f"Some proteins have several labels (a;b), but '{REGISTRY.name_of(classifier)}' takes "
             "one a protein. Add the one-vs-all combiner to the recipe."
         )
+    if training.weights is not None and not classifier.weighs_rows:
+        raise UserError(f"'{REGISTRY.name_of(classifier)}' cannot give proteins different weights.")
     fitted, features = fit_encoders(encoders, training, context)
     return Pipeline(fitted, len(features.names), classifier.fit(features, training, context))

@@ -10,8 +10,8 @@ import numpy as np
 from protloc.contracts.learners import Choices, Fitted
 from protloc.contracts.storage import needs_outside
 from protloc.data.organisms import impossible_classes, rule_out
-from protloc.data.predictions import UNUSABLE_NOTE, Predictions
-from protloc.data.proteins import Proteins
+from protloc.data.predictions import Predictions
+from protloc.data.proteins import UNUSABLE_NOTE, Proteins
 from protloc.data.scores import Scores
 from protloc.io.sequences import read
 from protloc.running.batches import BATCH, SEARCH_BATCH, cut_batches, in_own_cache
@@ -103,9 +103,10 @@ class Model:
         if organism is not None:
             scores = rule_out(scores, impossible_classes(self.classes, organism), self.multilabel)
         ids = proteins.ids.tolist()
-        return Predictions.from_scores(
+        found = Predictions.from_scores(
             ids, self.classes, scores, self.multilabel, threshold, positive
         )
+        return attrs.evolve(found, proteins=proteins)
 
     def no_predictions(self, *options: Any) -> Predictions:
         """The predictions for no protein, which checks the options before any work."""

@@ -18,7 +18,6 @@ from protloc import (
     Training,
     UserError,
     counted,
-    merge_notes,
     param,
     stored,
 )
@@ -101,7 +100,7 @@ class Averaged(Fitted):
             total += weight * np.where(answered, values, 0)
             weight_of_row += weight * answered
         total /= np.where(weight_of_row > 0, weight_of_row, np.nan)
-        return Scores(total, probabilities, merge_notes(*(scores.notes for scores in found)))
+        return Scores.combined(total, probabilities, found)
 
     def choices(self) -> Choices:
         return numbered_choices(self.members)

@@ -98,7 +98,7 @@ class Calibrated(Fitted):
     def predict(self, proteins: Proteins, context: Context) -> Scores:
         scores = self.inner.predict(proteins, context)
         logits = as_margins(scores, self.multilabel) * self.slopes + self.intercepts
-        return Scores((sigmoid if self.multilabel else softmax)(logits), True, scores.notes)
+        return Scores.combined((sigmoid if self.multilabel else softmax)(logits), True, [scores])
 
     def choices(self) -> Choices:
         return self.inner.choices()

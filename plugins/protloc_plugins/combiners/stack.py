@@ -17,7 +17,6 @@ from protloc import (
     Proteins,
     Scores,
     Training,
-    merge_notes,
     param,
     stored,
 )
@@ -69,10 +68,8 @@ class Stacked(Fitted):
         found = [member.predict(proteins, context) for member in self.members]
         scores = self.head.score(_as_features(found, proteins, self.multilabel), context)
         answered = np.any([one.answered for one in found], axis=0)
-        notes = merge_notes(*(one.notes for one in (*found, scores)))
-        return Scores(
-            np.where(answered[:, None], scores.values, np.nan), scores.probabilities, notes
-        )
+        values = np.where(answered[:, None], scores.values, np.nan)
+        return Scores.combined(values, scores.probabilities, [*found, scores])
 
     def choices(self) -> Choices:
         return numbered_choices(self.members)

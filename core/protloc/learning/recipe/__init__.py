@@ -8,14 +8,15 @@ from typing import Any, Literal, Self
 
 import attrs
 
-from protloc.contracts.learners import Classifier, Combiner, Encoder, Ensemble
+from protloc.contracts.encoders import Encoder
+from protloc.contracts.learners import Classifier, Combiner, Ensemble, Learner
 from protloc.contracts.registry import REGISTRY
 from protloc.data import limits
 from protloc.data.errors import UserError, suggest
 from protloc.data.proteins import Proteins
 from protloc.io.toml import RecipeError, Written, mistake, read_toml
-from protloc.learning.learner import Learner
-from protloc.learning.recipe.plugins import build_plugin, parameters_of
+from protloc.learning.learner import RecipeLearner
+from protloc.learning.recipe.plugins import build_plugin, parameters_of, read_learners_with
 from protloc.learning.recipe.settings import apply_settings, check_size, substitute
 from protloc.running.context import log
 
@@ -87,7 +88,7 @@ class Recipe:
     def learner(self) -> Learner:
         if not self.trainable:
             raise UserError(f"The recipe '{self.name}' only encodes. Add a [classifier] to it.")
-        return Learner(self, len(self.combiners))
+        return RecipeLearner(self, len(self.combiners))
 
     def override(self, settings: Mapping[str, Any], depth: int | None = None) -> Self:
         """The recipe with other settings; with `depth`, only what that many combiners wrap."""
@@ -150,7 +151,7 @@ class Recipe:
             raise UserError(f"{about} has a classifier but no [[encoder]] to feed it.")
         for depth, combiner in enumerate(self.combiners):
             try:
-                combiner.check(Learner(self, depth))
+                combiner.check(RecipeLearner(self, depth))
             except RecipeError:
                 raise
             except UserError as error:
@@ -158,6 +159,9 @@ class Recipe:
                 raise mistake(
                     table["use"] if isinstance(table, dict) else table, str(error)
                 ) from None
+
+
+read_learners_with(lambda source: Recipe.load(source).learner())
 
 
 def as_plain_data(value: Any) -> Any:

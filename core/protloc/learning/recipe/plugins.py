@@ -2,7 +2,7 @@
 
 import math
 import types
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal, TypeVar, Union, get_args, get_origin
@@ -11,11 +11,11 @@ import attrs
 import cattrs
 import numpy as np
 
+from protloc.contracts.learners import Learner
 from protloc.contracts.plugin import Plugin
 from protloc.contracts.registry import REGISTRY
 from protloc.data.errors import UserError, suggest
 from protloc.io.toml import RecipeError, mistake
-from protloc.learning.learner import Learner
 
 T = TypeVar("T")
 
@@ -61,6 +61,17 @@ def build_plugin(value: Any, kind: type[T]) -> T:
     return plugin
 
 
+def read_learners_with(load: Callable[[Any], Learner]) -> None:
+    """Say how a field's recipe becomes a learner. Recipes hold plugins, which hold recipes."""
+
+    def learner(value: Any, kind: Any) -> Learner:
+        if not isinstance(value, Learner | Mapping | str | Path):
+            raise _MismatchError
+        return value if isinstance(value, Learner) else load(value)
+
+    _CONVERTER.register_structure_hook(Learner, learner)
+
+
 def describe_type(kind: Any) -> str:
     """What a field takes, in words."""
     origin, arguments = get_origin(kind), get_args(kind)
@@ -77,7 +88,8 @@ def describe_type(kind: Any) -> str:
 
 def parameters_of(cls: Any) -> dict[str, Any]:
     """The attrs fields that a recipe may set, by name."""
-    return {field.alias: field for field in attrs.fields(attrs.resolve_types(cls)) if field.init}
+    fields = attrs.fields(attrs.resolve_types(cls))
+    return {field.alias: field for field in fields if field.init and field.name[0] != "_"}
 
 
 def _from_table(
@@ -171,10 +183,6 @@ def _object(value: Any, kind: Any) -> Any:
         return value
     if not isinstance(value, Mapping | str | Path):
         raise _MismatchError
-    if kind is Learner:
-        from protloc.learning.recipe import Recipe
-
-        return Recipe.load(value).learner()
     if _is_plugin(kind):
         return build_plugin(value, kind)
     if not isinstance(value, Mapping):
