@@ -1,14 +1,18 @@
 """The made-up proteins that plugins are tried on, and the search for the shortest that fails."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import cache
+from random import Random
 
 import hypothesis
 import numpy as np
+from hypothesis import strategies as st
 
 from protloc.data.labels import Labels
 from protloc.data.proteins import ALPHABET, Proteins
 from protloc.data.training import Training
+from protloc.testing.rules import BrokenRuleError
 from protloc.testing.strategies import as_proteins, sequences
 
 _EVERY_PAIR = "".join(a + b for place, a in enumerate(ALPHABET) for b in ALPHABET[place:])
@@ -17,7 +21,13 @@ EDGE_CASES = (
     *(ALPHABET, _EVERY_PAIR + _EVERY_PAIR[::-1], "MKRLLSA" * 10 + "A" * 1200 + "DEKDEL"),
 )
 
-_SHRINKING_TRIES = 600
+_QUIETLY = hypothesis.settings(
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(hypothesis.HealthCheck),
+    phases=[hypothesis.Phase.generate, hypothesis.Phase.shrink],
+)
 
 
 @cache
@@ -25,13 +35,7 @@ def cases(count: int) -> tuple[str, ...]:
     """The edge cases, then up to `count` drawn sequences: the same ones in every run."""
     drawn = dict.fromkeys(EDGE_CASES)
 
-    @hypothesis.settings(
-        max_examples=max(count, 1),
-        derandomize=True,
-        database=None,
-        deadline=None,
-        suppress_health_check=list(hypothesis.HealthCheck),
-    )
+    @hypothesis.settings(_QUIETLY, max_examples=max(count, 1))
     @hypothesis.given(sequences())
     def draw(text: str) -> None:
         drawn[text] = None
@@ -40,16 +44,33 @@ def cases(count: int) -> tuple[str, ...]:
     return tuple(drawn)[: len(EDGE_CASES) + count]
 
 
-def shortest(text: str, fails: Callable[[str], bool]) -> str:
-    """`text` with ever smaller stretches cut out, for as long as it still `fails`."""
-    size, tries = len(text), 0
-    while size and tries < _SHRINKING_TRIES:
-        before, start = text, 0
-        while start < len(text) and tries < _SHRINKING_TRIES:
-            shorter, tries = text[:start] + text[start + size :], tries + 1
-            text, start = (shorter, start) if fails(shorter) else (text, start + size)
-        size = size // 2 or int(text != before)
-    return text
+def try_sequences(rules: Callable[[Proteins], None], texts: Iterable[str]) -> None:
+    """Raise the first rule that one of `texts` breaks, with the shortest protein that shows it."""
+    found: dict[str, BrokenRuleError] = {}
+
+    @cache
+    def fails(text: str) -> bool:
+        """Whether it breaks a rule: once one is broken, that same rule."""
+        try:
+            rules(as_proteins([text]))
+        except BrokenRuleError as broken:
+            if broken.rule == next(iter(found.values()), broken).rule:
+                found[text] = broken
+        return text in found
+
+    for first in filter(fails, sorted(texts, key=len)):
+        # Drawing anew may never meet the fault of a long edge case, but a stretch of it will.
+        for strategy in (_stretches(first), sequences(max_size=min(len(first), 80))):
+            with suppress(hypothesis.errors.NoSuchExample):
+                hypothesis.find(strategy, fails, settings=_QUIETLY, random=Random(0))
+        text = min(found, key=lambda text: (len(text), text))
+        found[text].add_note(f"The shortest protein that shows it: {text or 'an empty one'}")
+        raise found[text]
+
+
+def _stretches(text: str) -> st.SearchStrategy[str]:
+    place = st.integers(0, len(text))
+    return st.builds(lambda length, end: text[max(end - length, 0) : end], place, place)
 
 
 def families(classes: int, multilabel: bool = False) -> tuple[Training, Proteins, Labels]:

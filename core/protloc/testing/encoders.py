@@ -14,7 +14,7 @@ from protloc.data.features import Features
 from protloc.data.proteins import Proteins
 from protloc.io.sequences import read
 from protloc.running.context import Context
-from protloc.testing.cases import cases, families, shortest
+from protloc.testing.cases import cases, families, try_sequences
 from protloc.testing.rules import (
     TOLERANCE,
     BrokenRuleError,
@@ -54,28 +54,10 @@ def check_encoder(encoder: Encoder, proteins: Any = None, examples: int = 40) ->
         # Proteins are tried alone first, so that a fault in a mate is not laid on its neighbour.
         for rules in (trial.alone, trial.beside_others):
             if given is None:
-                _try_sequences(rules, [*cases(examples), *_MATES])
+                try_sequences(rules, [*cases(examples), *_MATES])
             else:
                 _try_proteins(rules, given)
         trial.without_proteins()
-
-
-def _try_sequences(rules: _Rules, texts: list[str]) -> None:
-    found: dict[str, BrokenRuleError] = {}
-
-    def fails(text: str) -> bool:
-        """Whether it breaks a rule: once one is broken, that same rule."""
-        try:
-            rules(as_proteins([text]))
-        except BrokenRuleError as broken:
-            if broken.rule == next(iter(found.values()), broken).rule:
-                found[text] = broken
-        return text in found
-
-    for first in filter(fails, sorted(texts, key=len)):
-        text = shortest(first, fails)
-        found[text].add_note(f"The shortest protein that shows it: {text or 'an empty one'}")
-        raise found[text]
 
 
 def _try_proteins(rules: _Rules, proteins: Proteins) -> None:

@@ -11,10 +11,18 @@ import orjson
 
 from protloc.contracts.plugin import Plugin
 from protloc.contracts.registry import REGISTRY
-from protloc.contracts.storage import STORED_NAMES, needs_outside, parts_of
+from protloc.contracts.storage import (
+    STORED_NAMES,
+    needs_outside,
+    parts_of,
+    replace_parts,
+    values_in,
+)
 from protloc.data.errors import UserError
 from protloc.data.proteins import Proteins
 from protloc.model.file.objects import Packer, unpack
+from protloc.running.fingerprints import fields_of
+from protloc.testing.bounds import bounds_checked
 
 T = TypeVar("T")
 
@@ -42,7 +50,7 @@ def reporting(plugin: Plugin) -> Iterator[None]:
     try:
         frozen = attrs.has(cls) and cls.__setattr__ is not object.__setattr__
         require(frozen and "__attrs_attrs__" in vars(cls), "be decorated with @attrs.frozen")
-        with running(plugin):
+        with bounds_checked(plugin), running(plugin):
             yield
     except BrokenRuleError as error:
         lines = [f"The {plugin.kind} '{REGISTRY.name_of(plugin)}' {error}"]
@@ -52,7 +60,7 @@ def reporting(plugin: Plugin) -> Iterator[None]:
 @contextmanager
 def running(plugin: Plugin, *inputs: Any) -> Iterator[None]:
     """Turn the plugin's errors into broken rules, and see that it leaves `inputs` as they are."""
-    arrays = [array for value in inputs for array in _arrays(value)]
+    arrays = [value for value in values_in(inputs) if isinstance(value, np.ndarray)]
     copies = [array.copy() for array in arrays]
     try:
         yield
@@ -64,13 +72,9 @@ def running(plugin: Plugin, *inputs: Any) -> Iterator[None]:
         place = traceback.extract_tb(error.__traceback__)[-1]
         raised = f"it raised {error!r:.300} ({place.filename}, line {place.lineno})"
         writes = "read-only" in str(error) or ("readonly" in str(error) and "setitem" in str(error))
-        raise BrokenRuleError("leave its input alone" if writes else "not fail", raised) from error
+        rule = "stay within its arrays" if "out of bounds" in str(error) else "not fail"
+        raise BrokenRuleError("leave its input alone" if writes else rule, raised) from error
     require(all(map(np.array_equal, arrays, copies)), "leave its input alone")
-
-
-def _arrays(value: Any) -> list[Any]:
-    fields = (getattr(part, f.name) for part in parts_of(value) for f in attrs.fields(type(part)))
-    return [field for field in fields if isinstance(field, np.ndarray)]
 
 
 def own_copy(proteins: Proteins) -> Proteins:
@@ -108,14 +112,12 @@ def _through_file(value: Any) -> Any:
         known = type(part) in STORED_NAMES or REGISTRY.registered_name(type(part))
         return isinstance(part, Plugin) and not known
 
-    if not any(map(unregistered, parts_of(value))):
-        packer = Packer()
-        data = orjson.loads(orjson.dumps(packer.pack(value)))
-        return unpack(data, lambda number: packer.arrays[number].copy())
+    def field_by_field(part: Any) -> Any:
+        return type(part)(**{key: _through_file(item) for key, item in fields_of(part).items()})
+
     # A plugin that is not installed yet has no name to be stored under, but its fields are tried.
-    if isinstance(value, dict):
-        return {key: _through_file(item) for key, item in value.items()}
-    if isinstance(value, tuple | list):
-        return tuple(map(_through_file, value))
-    fields = [field for field in attrs.fields(type(value)) if field.init]
-    return type(value)(**{f.alias: _through_file(getattr(value, f.name)) for f in fields})
+    if any(map(unregistered, parts_of(value))):
+        return replace_parts(value, field_by_field)
+    packer = Packer()
+    data = orjson.loads(orjson.dumps(packer.pack(value)))
+    return unpack(data, lambda number: packer.arrays[number].copy())

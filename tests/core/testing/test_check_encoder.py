@@ -151,3 +151,42 @@ def test_the_strategies_give_what_plugins_take(batch, profiled):
     text, profile = profiled
     assert [len(sequence) for sequence in batch.sequences()] == batch.lengths.tolist()
     assert profile.shape == (len(text), 20) and profile.dtype == np.int8
+
+
+WEIGHTS = np.arange(20.0)
+
+
+@protloc.kernel
+def weight_of(code):
+    return WEIGHTS[code]
+
+
+@protloc.kernel
+def total_weight(codes):
+    return sum([weight_of(code) for code in codes] + [0.0])
+
+
+def test_a_kernel_that_reads_past_its_table_is_caught_though_it_is_compiled_already():
+    def weights(proteins):
+        spans = zip(proteins.starts, proteins.ends, strict=True)
+        return [total_weight(proteins.codes[start:end]) for start, end in spans]
+
+    unchecked = total_weight
+    assert weights(protloc.read(["CD"])) == [3]
+    with pytest.raises(AssertionError, match=r"(?s)must stay within its arrays.*shows it: X$"):
+        check_encoder(encoder(weights))
+    assert total_weight is unchecked
+
+
+def test_a_kernel_that_only_a_method_can_name_is_checked_too():
+    @protloc.kernel
+    def first_weights(codes, starts):
+        return np.array([WEIGHTS[codes[start]] for start in starts])
+
+    @attrs.frozen
+    class First(Encoder):
+        def encode(self, proteins, context):
+            return Features(first_weights(proteins.codes, proteins.starts)[:, None], ["x"])
+
+    with pytest.raises(AssertionError, match=r"(?s)must stay within its arrays.*an empty one$"):
+        check_encoder(First())
