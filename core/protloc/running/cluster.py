@@ -1,15 +1,22 @@
 """Running the items of `Context.map` on a Dask cluster."""
 
+import json
+import logging
 import pickle
+import time
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import attrs
 
 from protloc.data.errors import UserError
-from protloc.running.context import Context, single_threaded_blas
+from protloc.running.cores import single_threaded_blas
+
+FILE_WAIT = 30
+"""Seconds for a scheduler that was started beside the command to write its file."""
 
 
 @attrs.frozen(eq=False)
@@ -23,7 +30,7 @@ class Cluster:
     def threads(self) -> int:
         return int(sum(self.client.nthreads().values()))
 
-    def submitter(self, work: Callable[[Any, Any], Any], context: Context) -> Callable[[Any], Any]:
+    def submitter(self, work: Callable[[Any, Any], Any], context: Any) -> Callable[[Any], Any]:
         """A function that starts `work` on an item.
 
         The work, which may hold a whole model, travels once, as a task of its own: unlike
@@ -54,7 +61,7 @@ class _Job:
 @attrs.frozen
 class _Pending:
     future: Any
-    context: Context
+    context: Any
 
     def result(self) -> Any:
         result, messages = self.future.result()
@@ -73,10 +80,28 @@ def connect(address: str) -> Iterator[Cluster]:
         from distributed import Client
     except ImportError:
         raise UserError("--scheduler needs Dask: install protloc with the extra [dask].") from None
-    where = {"scheduler_file" if address.endswith(".json") else "address": address}
+    if address.endswith(".json"):
+        address = _address_in(Path(address))
     try:
-        client = Client(**where, timeout=10, set_as_default=False)
+        client = Client(address, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:
         raise UserError(f"Cannot reach a Dask scheduler at {address} ({error}).") from None
     with client:
         yield Cluster(client)
+
+
+def _address_in(file: Path) -> str:
+    """Dask itself would wait for the file for ever."""
+    for attempt in range(FILE_WAIT * 4 + 1):
+        try:
+            return str(json.loads(file.read_bytes())["address"])
+        except (OSError, ValueError, LookupError, TypeError):  # not yet there, or half written
+            if not file.parent.is_dir():
+                break
+        if attempt == 4:
+            logging.getLogger("protloc").info("Waiting up to %s s for %s.", FILE_WAIT, file)
+        time.sleep(0.25)
+    raise UserError(
+        f"{file} {'holds no address' if file.exists() else 'does not exist'}. Give the file that "
+        "`dask scheduler --scheduler-file` writes, or the scheduler's address."
+    )

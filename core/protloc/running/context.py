@@ -1,26 +1,22 @@
 """What every plugin is handed: the seed, the cache, the cores and a way to report."""
 
 import logging
-import os
-import sys
-import threading
 import zlib
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
-from functools import lru_cache, partial
+from functools import partial
 from itertools import chain, islice
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from typing import Any, Self, TypeVar
 
 import attrs
 import numpy as np
 
 from protloc.data.errors import UserError
 from protloc.running.cache import Cache
-
-if TYPE_CHECKING:
-    from protloc.running.cluster import Cluster
+from protloc.running.cluster import Cluster, connect
+from protloc.running.cores import single_threaded_blas, usable_cores
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -58,7 +54,7 @@ class Context:
     jobs: int = 1
     cache: Cache = attrs.field(factory=Cache)
     progress: Progress = attrs.field(factory=Progress)
-    cluster: "Cluster | None" = None
+    cluster: Cluster | None = None
     encodings: Cache = attrs.field(default=attrs.Factory(lambda self: self.cache, takes_self=True))
     """Where encoded rows are kept: `cache`, or a cache that ends with one batch of a stream."""
     _call: _Call = attrs.field(factory=_Call)
@@ -92,20 +88,23 @@ class Context:
         task = (self.progress if title and len(items) > 1 else Progress()).task(title, len(items))
         results = []
         with task as advance:
-            for result in self._run(work, items, len(items), ahead=len(items)):
+            for result in self._run(work, items, len(items), ahead=lambda: len(items)):
                 results.append(result)
                 advance(1)
         return results
 
     def stream(self, work: Callable[[T, Self], R], items: Iterable[T]) -> Iterator[R]:
         """Like `map`, taking items and giving results in order, with few in memory at once."""
-        workers = max(self.cluster.threads, 2) if self.cluster else self.jobs
+
+        def workers() -> int:  # asked again and again, as a cluster's workers come and go
+            return max(self.cluster.threads, 2) if self.cluster else self.jobs
+
         rest = iter(items)
-        first = list(islice(rest, workers))  # a stream of one item gets all the cores
-        return self._run(work, chain(first, rest), len(first), ahead=2 * workers)
+        first = list(islice(rest, workers()))  # a stream of one item gets all the cores
+        return self._run(work, chain(first, rest), len(first), ahead=lambda: 2 * workers())
 
     def _run(
-        self, work: Callable[[T, Self], R], items: Iterable[T], count: int, ahead: int
+        self, work: Callable[[T, Self], R], items: Iterable[T], count: int, ahead: Callable[[], int]
     ) -> Iterator[R]:
         workers = min(self.jobs, count)
         if count <= 1 or (workers <= 1 and self.cluster is None):
@@ -123,7 +122,7 @@ class Context:
         try:
             for item in items:
                 pending.append(submit(item))
-                if len(pending) >= ahead:
+                if len(pending) >= ahead():
                     yield pending.popleft().result()
             while pending:
                 yield pending.popleft().result()
@@ -148,7 +147,7 @@ def open_context(
     scheduler: str | None = None,
     **unknown: Any,
 ) -> Iterator[Context]:
-    """The context of one call. An error in the batch stops the work in its other threads."""
+    """The context of one call. An error within it stops the work in its other threads."""
     if unknown:
         raise UserError(
             f"Unknown keyword '{next(iter(unknown))}'. A recipe's values go in settings."
@@ -157,12 +156,10 @@ def open_context(
         raise UserError(f"jobs must be at least 1, not {jobs}.")
     if not 0 <= seed < 2**32:
         raise UserError(f"seed must be from 0 to {2**32 - 1}, not {seed}.")
-    context = Context(seed, jobs or _usable_cores(), progress=progress or Progress())
+    context = Context(seed, jobs or usable_cores(), progress=progress or Progress())
     with ExitStack() as stack:
         stack.enter_context(single_threaded_blas())
         if scheduler:
-            from protloc.running.cluster import connect
-
             cluster = stack.enter_context(connect(scheduler))
             context = attrs.evolve(context, cluster=cluster)
         try:
@@ -170,32 +167,3 @@ def open_context(
         except BaseException:
             context._call.over = True
             raise
-
-
-def _usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-_blas_lock = threading.Lock()
-_blas_limits: list[Any] = []
-
-
-@contextmanager
-def single_threaded_blas() -> Iterator[None]:
-    """Leave parallel work to `Context.map`, so that no result depends on the number of cores."""
-    with _blas_lock:
-        _blas_limits.append(_thread_pools(len(sys.modules)).limit(limits=1))
-    try:
-        yield
-    finally:
-        # The limit is the process's, so overlapping calls undo theirs last in, first out.
-        with _blas_lock:
-            _blas_limits.pop().restore_original_limits()
-
-
-@lru_cache(maxsize=1)
-def _thread_pools(modules_loaded: int) -> Any:
-    """Finding the pools takes milliseconds, and only an import can add one."""
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController()

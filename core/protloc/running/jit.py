@@ -1,6 +1,7 @@
 """Compilation of loops over residues."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast, overload
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -20,8 +21,11 @@ def kernel(function: Any = None, /, **options: Any) -> Any:
 def _compile(function: F, options: dict[str, Any]) -> F:
     import numba
 
-    options = {"nogil": True, "error_model": "numpy", **options}
-    try:
-        return cast(F, numba.njit(cache=True, **options)(function))
-    except RuntimeError:  # neither the install nor the user's home is writable
-        return cast(F, numba.njit(**options)(function))
+    from protloc.running.kernel_cache import KernelCache
+
+    # Only a kernel that is passed by address needs the C wrapper, which takes time to compile.
+    options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, **options}
+    compiled = numba.njit(**options)(function)
+    with suppress(RuntimeError):  # neither the install nor the user's home is writable
+        compiled._cache = KernelCache(function)
+    return cast(F, compiled)
