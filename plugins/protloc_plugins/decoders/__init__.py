@@ -1,0 +1,1 @@
+"""Decoders, which turn scores by residue into spans."""
