@@ -18,8 +18,10 @@ _TEMPLATES = Path(__file__).with_name("plugin_template")
 
 class Kind(StrEnum):
     encoder = "encoder"
+    residue_encoder = "residue-encoder"
     classifier = "classifier"
     combiner = "combiner"
+    decoder = "decoder"
 
 
 def new_plugin(
@@ -38,24 +40,26 @@ def new_plugin(
         raise UserError(f"The name '{name}' is taken by {entry.package}. Choose another.")
     if find_spec(module):
         raise UserError(f"Its module would be {module}, which is installed. Choose another name.")
-    title = "".join(map(str.title, words))
+    title, stem, what = "".join(map(str.title, words)), kind.name, kind.replace("-", " ")
     fields = {
         "name": name,
-        "kind": kind.value,
+        "kind": what,
+        "stem": stem,
+        "table": f"{what.split()[-1]}s",
         "module": module,
         "package": module.replace("_", "-"),
-        "cls": f"{title if title[0].isalpha() else 'The' + title}{kind.title()}",
+        "cls": f"{title if title[0].isalpha() else 'The' + title}{what.split()[-1].title()}",
         "version": protloc.__version__,
     }
     layout = {
         "pyproject.toml": "pyproject.toml",
         "README.md": "README.md",
         f"src/{module}/__init__.py": "__init__.py",
-        f"src/{module}/{kind}.py": f"{kind}.py",
-        f"tests/test_{kind}.py": f"test_{kind}.py",
+        f"src/{module}/{stem}.py": f"{stem}.py",
+        f"tests/test_{stem}.py": f"test_{stem}.py",
     }
     _write(Path(name), layout, fields)
-    print(f"Wrote the {kind} '{name}'. Edit {name}/src/{module}/{kind}.py, then:")
+    print(f"Wrote the {what} '{name}'. Edit {name}/src/{module}/{stem}.py, then:")
     print(f"  pip install -e ./{name}\n  protloc check {name}")
 
 

@@ -6,9 +6,9 @@ from typing import Any
 import attrs
 import numpy as np
 
-from protloc.contracts.tracks import Span
 from protloc.data.arrays import Bools, Floats
 from protloc.data.errors import UserError
+from protloc.data.spans import Span
 from protloc.evaluation.metrics import ratio
 
 LEVELS = ("segments", "sites", "proteins")

@@ -20,6 +20,8 @@ EDGE_CASES = (
     *("", "A", "X", "MK", "XXXX", "WXC", "XMKTAXCDEFGHWX", "P" * 40),
     *(ALPHABET, _EVERY_PAIR + _EVERY_PAIR[::-1], "MKRLLSA" * 10 + "A" * 1200 + "DEKDEL"),
 )
+MATES = "MKWVTFISLLLLFSSAYSRGVFRRDTHKSEIAHRFKDLGEEHFKGLVLIAFSQYLQQCPF", "GDNXPY"
+"""Two proteins to put beside the one that is tried."""
 
 _QUIETLY = hypothesis.settings(
     derandomize=True,
@@ -98,3 +100,9 @@ def families(classes: int, multilabel: bool = False) -> tuple[Training, Proteins
         )
 
     return Training.of(*sample(15)), *sample(4)
+
+
+def residue_labels(proteins: Proteins) -> Labels:
+    """Labels by residue that follow from the residue itself. An X has none."""
+    kinds = np.array([*(letter in "AFILMVW" for letter in ALPHABET), -1], dtype=np.int8)
+    return Labels.from_residues(("polar", "oily"), kinds[proteins.codes], proteins)

@@ -8,13 +8,15 @@ from typing import Any
 import attrs
 import numpy as np
 
-from protloc.contracts.learners import Encoder, Promises
+from protloc.contracts.encoders import Encoder, Promises, ResidueEncoder
+from protloc.data.arrays import Ints
 from protloc.data.errors import UserError, some
 from protloc.data.features import Features
-from protloc.data.proteins import Proteins
+from protloc.data.notes import select_notes
+from protloc.data.proteins import Proteins, ranges
 from protloc.io.sequences import read
 from protloc.running.context import Context
-from protloc.testing.cases import cases, families, try_sequences
+from protloc.testing.cases import MATES, cases, families, residue_labels, try_sequences
 from protloc.testing.rules import (
     TOLERANCE,
     BrokenRuleError,
@@ -28,7 +30,6 @@ from protloc.testing.rules import (
 )
 from protloc.testing.strategies import as_proteins
 
-_MATES = "MKWVTFISLLLLFSSAYSRGVFRRDTHKSEIAHRFKDLGEEHFKGLVLIAFSQYLQQCPF", "GDNXPY"
 _MOST_NAMES = 200_000
 _FIXED = "have a fixed width and names"
 _Rules = Callable[[Proteins], None]
@@ -44,17 +45,18 @@ def check_encoder(encoder: Encoder, proteins: Any = None, examples: int = 40) ->
 
     It is tried on edge cases and on `examples` drawn sequences. One that knows only certain
     proteins is tried on `proteins` instead. One that learns is first fitted on made-up classes.
+    A residue encoder keeps the same rules, with a row for each residue.
     """
     with reporting(encoder):
         fitted = _fitted(encoder) if encoder.learns else encoder
         check_stored_names(encoder, fitted)
         given = None if proteins is None else read(proteins)
-        mates = as_proteins(_MATES) if given is None else given[[0, -1]]
+        mates = as_proteins(MATES) if given is None else given[[0, -1]]
         trial = _Trial(fitted, reopened(fitted), encoder.promises(), mates)
         # Proteins are tried alone first, so that a fault in a mate is not laid on its neighbour.
         for rules in (trial.alone, trial.beside_others):
             if given is None:
-                try_sequences(rules, [*cases(examples), *_MATES])
+                try_sequences(rules, [*cases(examples), *MATES])
             else:
                 _try_proteins(rules, given)
         trial.without_proteins()
@@ -71,6 +73,9 @@ def _try_proteins(rules: _Rules, proteins: Proteins) -> None:
 
 def _fitted(encoder: Encoder) -> Encoder:
     training, queries, _ = families(3)
+    if encoder.by_residue:
+        training = training.with_labels(residue_labels(training.proteins)).by_residue()
+        queries = queries.residues()
     with running(encoder, training):
         (fitted, rows), (_, again) = (encoder.fit(training, Context()) for _ in range(2))
     _check_shape(rows, len(training))
@@ -90,11 +95,27 @@ class _Trial:
     mates: Proteins
 
     def encode(self, proteins: Proteins, encoder: Encoder | None = None) -> Features:
-        proteins = own_copy(proteins)
+        proteins, encoder = own_copy(proteins), encoder or self.encoder
+        encode = encoder.encode_residues if isinstance(encoder, ResidueEncoder) else encoder.encode
         with running(self.encoder, proteins):
-            features = (encoder or self.encoder).encode(proteins, Context())
-        _check_shape(features, len(proteins))
+            features = encode(proteins, Context())
+        _check_shape(features, int(self._sizes(proteins).sum()), self.unit)
         return features
+
+    @property
+    def unit(self) -> str:
+        return "residue" if isinstance(self.encoder, ResidueEncoder) else "protein"
+
+    def _sizes(self, proteins: Proteins) -> Ints:
+        """The rows of each protein."""
+        return proteins.lengths if self.unit == "residue" else np.ones(len(proteins), np.int64)
+
+    def _part(self, features: Features, proteins: Proteins, chosen: Ints) -> Features:
+        """What `features` says of the `chosen` ones of `proteins`."""
+        sizes = self._sizes(proteins)
+        rows = ranges((np.cumsum(sizes) - sizes)[chosen], sizes[chosen])
+        notes = select_notes(features.notes, chosen, len(proteins))
+        return Features(features.values[rows], features.names, notes)
 
     def alone(self, protein: Proteins) -> None:
         features = self.encode(protein)
@@ -107,10 +128,9 @@ class _Trial:
         batch = Proteins.concatenate([self.mates[0], protein, self.mates[1]])
         together, order = self.encode(batch), np.array([1, 2, 0])
         rule = "not depend on the order of proteins"
-        _require_same(together[order], self.encode(batch[order]), rule, "in another order")
-        _require_same(
-            self.encode(protein), together[[1]], "not depend on the batch", "beside others"
-        )
+        moved, middle = (self._part(together, batch, rows) for rows in (order, order[:1]))
+        _require_same(moved, self.encode(batch[order]), rule, "in another order")
+        _require_same(self.encode(protein), middle, "not depend on the batch", "beside others")
         # A UserError gets this far only from one that reads outside files, which may lack segments.
         with suppress(UserError):
             cut = self.encode(batch.segment(1, batch.lengths - 1))
@@ -129,9 +149,10 @@ class _Trial:
             raise
 
     def _check_promises(self, protein: Proteins, alone: Features) -> None:
-        values = alone.values.data if alone.sparse else alone.values[0]
+        values = alone.values.data if alone.sparse else alone.values.ravel()
         if self.promises.sums_to_one and values.any():
-            total = values.sum()
+            totals = alone.values.sum(axis=1)[abs(alone.values).sum(axis=1) > 0]
+            total = totals[np.abs(totals - 1).argmax()]
             kept = abs(total - 1) <= TOLERANCE * max(np.abs(values).max(), 1)
             require(kept, "sum to one, as it promises", f"the sum is {total:.6g}")
         if self.promises.bounds:
@@ -151,12 +172,12 @@ def _names(features: Features) -> list[Any]:
     return list(names) if len(names) <= _MOST_NAMES else [str(len(names)), *names[:1000]]
 
 
-def _check_shape(features: Features, count: int) -> None:
+def _check_shape(features: Features, count: int, unit: str = "protein") -> None:
     require(isinstance(features, Features), "return Features", f"got a {type(features).__name__}")
     numeric = getattr(features.values, "dtype", np.dtype(object)).kind in "biuf"
     require(numeric, "hold its values in an array of numbers")
     shape, wanted = features.values.shape, (count, len(features.names))
-    rule = "give a row for each protein and a name for each column"
+    rule = f"give a row for each {unit} and a name for each column"
     require(shape == wanted, rule, f"the shape is {shape} rather than {wanted}")
     values = features.values
     cells = values.data if features.sparse else values.ravel()

@@ -15,8 +15,9 @@ from protloc.data.proteins import Proteins
 from protloc.data.scores import Scores
 from protloc.learning.recipe import Recipe
 from protloc.running.context import Context, single_threaded_blas
-from protloc.testing.cases import EDGE_CASES, families
+from protloc.testing.cases import EDGE_CASES, families, residue_labels
 from protloc.testing.rules import (
+    BrokenRuleError,
     check_stored_names,
     differing,
     reopened,
@@ -32,13 +33,18 @@ PLAIN_RECIPE = {"encoder": [{"use": "composition"}], "classifier": {"use": "logi
 def check_classifier(classifier: Classifier) -> None:
     """Raise AssertionError unless the classifier keeps its contract.
 
-    It is fitted on two and on three made-up classes and, if it says it can be, on several labels.
+    It is fitted on two and on three made-up classes and, if it says it can be, on several labels,
+    on weighted rows and on several outputs.
     """
     with reporting(classifier):
         _check_classifier(classifier, 2, False)
         _check_classifier(classifier, 3, False)
         if classifier.multilabel:
             _check_classifier(classifier, 3, True)
+        if classifier.weighs_rows:
+            _check_weights(classifier)
+        if classifier.several_outputs:
+            _check_outputs(classifier)
 
 
 def check_combiner(combiner: Combiner, inner: Any = None) -> None:
@@ -70,6 +76,40 @@ def _check_classifier(classifier: Classifier, classes: int, multilabel: bool) ->
             return fitted.score(part, Context())
 
     _check_learning(classifier, fit, score, queries, truth)
+
+
+def _check_weights(classifier: Classifier) -> None:
+    """Each protein comes twice more with the wrong label, and with hardly any weight."""
+    training, queries, truth = families(2)
+    rows, right = np.tile(np.arange(len(training)), 3), np.arange(3 * len(training)) < len(training)
+    labels = Labels.from_codes(truth.classes, (training.labels.codes[rows] + ~right) % 2)
+    weighted = attrs.evolve(training[rows], labels=labels, weights=np.where(right, 1, 1e-3))
+    features = _features(training.proteins, training.labels)[rows]
+    fitted = classifier.fit(features, weighted, Context())
+    scores = fitted.score(_features(queries, truth), Context())
+    _require_learned(scores, truth, "honour training.weights, as weighs_rows says")
+
+
+def _check_outputs(classifier: Classifier) -> None:
+    training, queries, truth = families(3)
+    queries, codes = _with_edge_cases(queries), training.labels.codes
+    partly = Labels(("no", "yes"), np.column_stack([codes == 0, codes == 1]), missing=codes == 2)
+    outputs = {"partly": partly, "residues": residue_labels(training.proteins)}
+    training = attrs.evolve(training, outputs=outputs)
+    fitted = classifier.fit(_features(training.proteins, training.labels), training, Context())
+    asked = _features(queries, truth)
+    scores, alone = fitted.score(asked, Context()), reopened(fitted).score(asked[[1]], Context())
+    require(set(scores.outputs) == set(outputs), "score each of training.outputs in Scores.outputs")
+    _check_scores(scores.outputs["partly"], len(queries), partly)
+    each, own = scores.outputs["residues"].residues, alone.outputs["residues"].residues
+    rule = "score an output by residue as Scores.by_residue, with a row for each residue"
+    if each is None or own is None:
+        raise BrokenRuleError(rule)
+    require([*map(len, each)] == queries.lengths.tolist(), rule)
+    stacked = attrs.evolve(scores.outputs["residues"], values=np.concatenate(each.tolist()))
+    _check_scores(stacked, len(stacked), outputs["residues"])
+    rule = "give each output the same scores in another batch, and after a model file"
+    require(not differing(own[0], each[1], 1e-4).any(), rule)
 
 
 def _check_combiner(recipe: Recipe, classes: int) -> None:
@@ -127,10 +167,14 @@ def _check_learning(
             require_same(score(fitted, row), row, "not depend on the batch")
         check_stored_names(plugin, fitted)
         require_same(score(reopened(fitted), everyone), everyone, "survive a model file")
-    right = int((scores[: len(truth)].decide() & truth.matrix).any(axis=1).sum())
     rule = "learn classes that are plainly apart, with its columns in the order of labels.classes"
-    require(right >= 0.75 * len(truth), rule, f"it got {right} of {len(truth)} right")
+    _require_learned(scores[: len(truth)], truth, rule)
     return fitted
+
+
+def _require_learned(scores: Scores, truth: Labels, rule: str) -> None:
+    right = int((scores.decide() & truth.matrix).any(axis=1).sum())
+    require(right >= 0.75 * len(truth), rule, f"it got {right} of {len(truth)} right")
 
 
 def _check_scores(scores: Scores, count: int, truth: Labels) -> None:

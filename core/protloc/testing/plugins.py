@@ -6,21 +6,24 @@ from typing import Any
 import attrs
 import numpy as np
 
+from protloc.contracts.encoders import Encoder, ResidueEncoder
 from protloc.contracts.engines import Engine, Search
-from protloc.contracts.learners import Encoder, Grouper
+from protloc.contracts.learners import Grouper, Learner
 from protloc.contracts.registry import REGISTRY
+from protloc.contracts.tracks import Track
 from protloc.data.proteins import ALPHABET, Proteins
-from protloc.learning.learner import Learner
 from protloc.learning.recipe.plugins import create, parameters_of
 from protloc.running.context import Context
-from protloc.testing.cases import cases, families
+from protloc.testing.cases import cases, families, try_sequences
+from protloc.testing.decoders import check_decoder
 from protloc.testing.encoders import check_encoder
 from protloc.testing.learners import PLAIN_RECIPE, check_classifier, check_combiner
-from protloc.testing.rules import reporting, require
-from protloc.testing.strategies import as_proteins
+from protloc.testing.rules import reporting, require, running
 
 _STAND_INS: dict[Any, Any] = {
     Encoder: "composition",
+    ResidueEncoder: "window",
+    tuple[ResidueEncoder, ...]: ["window"],
     tuple[Encoder, ...]: ["composition", "dipeptide"],
     Learner: PLAIN_RECIPE,
     tuple[Learner, ...]: [PLAIN_RECIPE],
@@ -69,18 +72,27 @@ def _check_grouper(grouper: Grouper) -> None:
         require(related.all(), "call a protein related to itself")
 
 
-def _check_track(track: Any) -> None:
+def _check_track(track: Track) -> None:
+    def rules(protein: Proteins) -> None:
+        if not protein.has_known_residue().all():
+            return
+        with running(track, protein):
+            first, second = (track.annotate(protein, Context()) for _ in range(2))
+        require(repr(first) == repr(second), "be deterministic")
+        length = protein.lengths[0]
+        require(first.values is None or len(first.values) == length, "give one value a residue")
+        inside = all(1 <= span.start <= span.end <= length for span in first.spans)
+        require(inside, "keep spans inside the protein, counted from 1")
+
     with reporting(track):
-        for text in sorted(cases(20), key=len):
-            if text.strip("X"):
-                first, second = (track.annotate(as_proteins([text]), Context()) for _ in range(2))
-                require(repr(first) == repr(second), "be deterministic", f"it is not on {text:.80}")
+        try_sequences(rules, cases(20))
 
 
 _CHECKS: dict[str, Callable[[Any], None]] = {
     "encoder": check_encoder,
     "classifier": check_classifier,
     "combiner": check_combiner,
+    "decoder": check_decoder,
     "engine": _check_engine,
     "grouper": _check_grouper,
     "track": _check_track,

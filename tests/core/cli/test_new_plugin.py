@@ -6,7 +6,13 @@ import sys
 
 import pytest
 
-PLUGINS = {"charged-start": "encoder", "centres": "classifier", "committee": "combiner"}
+PLUGINS = {
+    "charged-start": "encoder",
+    "centres": "classifier",
+    "committee": "combiner",
+    "near-ends": "residue-encoder",
+    "runs": "decoder",
+}
 RECIPE = """
 [[encoder]]
 use = "charged-start"
@@ -35,7 +41,7 @@ def installed(folder, examples):
     offline = "--no-deps", "--no-build-isolation", "--no-index", "--disable-pip-version-check"
     command = [sys.executable, "-m", "pip", "install", "-q", *offline, "--target", folder / "site"]
     subprocess.run([*command, *packages], check=True)
-    return {"PYTHONPATH": str(folder / "site")}
+    return {"PYTHONPATH": os.pathsep.join([str(folder / "site"), *sys.path])}
 
 
 def test_the_packages_own_tests_pass(folder, installed):
@@ -43,14 +49,14 @@ def test_the_packages_own_tests_pass(folder, installed):
     env = {**os.environ, **installed}
     done = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout
-    assert "4 passed" in done.stdout
+    assert "8 passed" in done.stdout
 
 
 def test_installed_plugins_are_listed_with_their_packages(cli, installed):
     rows = {
         tuple(line.split("\t")[:3]) for line in cli("plugins", env=installed).stdout.splitlines()
     }
-    expected = {**PLUGINS, "entropy": "encoder"}
+    expected = {**PLUGINS, "entropy": "encoder", "near-ends": "encoder"}
     assert {(name, kind, f"protloc-{name}") for name, kind in expected.items()} <= rows
 
 

@@ -111,6 +111,22 @@ def test_a_broken_rule_is_named(check, faulty, fault):
         check(faulty(fault))
 
 
+@pytest.mark.parametrize(
+    ("claim", "rule"),
+    [("weighs_rows", "honour training.weights"), ("several_outputs", "score each of training")],
+)
+def test_a_classifier_is_held_to_what_it_claims(claim, rule):
+    @attrs.frozen
+    class Boastful(Classifier):
+        def fit(self, features, training, context):
+            plain = protloc.Training.of(training.proteins, training.labels)
+            return protloc.create("logistic").fit(features, plain, context)
+
+    setattr(Boastful, claim, True)
+    with pytest.raises(AssertionError, match=f"must {rule}"):
+        check_classifier(Boastful())
+
+
 def test_a_combiner_that_ignores_pinned_choices_is_caught():
     with pytest.raises(AssertionError, match="repeat its choices"):
         check_combiner(FaultyCombiner("pinning"))
