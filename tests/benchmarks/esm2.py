@@ -1,10 +1,10 @@
-"""`esm2` beside plain float32 transformers, on one thread and with an empty cache.
+"""`esm2` beside transformers, on one thread and with an empty cache.
 
-    python tests/benchmarks/esm2.py PROTEINS [--count N] [--checkpoint NAME]
+    python tests/benchmarks/esm2.py PROTEINS [--count N] [--checkpoint NAME] [--layer N]
 
-The peer gets one protein at a time, which is its fastest way on a CPU. Times are CPU seconds, and
-leave out loading. The deviation is the distance of the pooled features from the peer's, as a share
-of the distance between a protein and the mean of all.
+The peer gets one protein at a time, which is its fastest way on a CPU, cut as `esm2` cuts. Times
+are CPU seconds, and leave out loading. The deviation is the distance of the pooled features from
+the peer's in float32, as a share of the distance between a protein and the mean of all.
 """
 
 import argparse
@@ -29,42 +29,49 @@ def timed(work):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("proteins")
-    parser.add_argument("--count", type=int, default=30)
+    parser.add_argument("--count", type=int, default=24)
     parser.add_argument("--checkpoint", default="facebook/esm2_t12_35M_UR50D")
+    parser.add_argument("--layer", type=int)
     options = parser.parse_args()
     proteins = protloc.read(options.proteins)
     proteins = proteins[np.random.default_rng(0).permutation(len(proteins))[: options.count]]
-    encoder = protloc.create("esm2", checkpoint=options.checkpoint, device="cpu")
+    encoder = protloc.create(
+        "esm2", checkpoint=options.checkpoint, layer=options.layer, device="cpu"
+    )
     torch.set_num_threads(1)
     tokeniser = AutoTokenizer.from_pretrained(options.checkpoint)
-    model = EsmModel.from_pretrained(options.checkpoint, add_pooling_layer=False).eval()
 
-    def peer(first, last):
-        cut = (s[:first] + s[first:][-last:] for s in proteins.sequences())
-        with torch.inference_mode():
-            states = [model(**tokeniser(s, return_tensors="pt"))[0][0, 1:-1].numpy() for s in cut]
-        return np.array([encoder.pool(one).ravel() for one in states])
+    def peer(dtype):
+        model = EsmModel.from_pretrained(options.checkpoint, add_pooling_layer=False, dtype=dtype)
+        first, last = encoder.keep_first, encoder.keep_last
 
-    def ours(**parameters):
-        changed = attrs.evolve(encoder, **parameters)
+        @torch.inference_mode()
+        def pools(sequence):
+            tokens = tokeniser(sequence[:first] + sequence[first:][-last:], return_tensors="pt")
+            found = model(**tokens, output_hidden_states=True)
+            states = found.hidden_states[options.layer] if options.layer else found[0]
+            return encoder.pool(states[0, 1:-1].float().numpy()).ravel()
+
+        return timed(lambda: np.array([*map(pools, proteins.sequences(as_given=True))]))
+
+    def ours(precision):
+        changed, context = attrs.evolve(encoder, precision=precision), protloc.Context()
         with tempfile.TemporaryDirectory() as os.environ["PROTLOC_CACHE"]:
-            changed.encode(protloc.read(["MKL"]), protloc.Context())
-            return timed(lambda: changed.encode(proteins, protloc.Context()).values)
+            changed.encode(protloc.read(["MKL"]), context)
+            return timed(lambda: changed.encode(proteins, context).values)
 
-    def report(name, seconds, values=None):
-        deviation = "" if values is None else f"{np.linalg.norm(values - expected) / spread:.5f}"
-        print(
-            f"{name}\t{seconds / len(proteins):.3f}\t{base / seconds:.2f}\t{deviation}", flush=True
-        )
+    def report(name, seconds, values):
+        deviation = np.linalg.norm(values - expected) / spread
+        print(f"{name}\t{seconds / len(proteins):.3f}\t{base / seconds:.2f}\t{deviation:.5f}")
 
+    print(f"weights {encoder.find(protloc.Context()).fingerprint}")
     print("method\tseconds a protein\tspeed\tdeviation")
-    base, expected = timed(lambda: peer(encoder.keep_first, encoder.keep_last))
+    base, expected = peer(torch.float32)
     spread = np.linalg.norm(expected - expected.mean(axis=0))
-    report("transformers, cut as esm2 does", base)
-    report("transformers, up to 1,022 residues", timed(lambda: peer(922, 100))[0])
-    report("esm2, float32", *ours(precision="float32"))
-    report("esm2", *ours())
-    report("esm2, without the last two layers", ours(layer=model.config.num_hidden_layers - 2)[0])
+    report("transformers, float32", base, expected)
+    report("transformers, bfloat16", *peer(torch.bfloat16))
+    for precision in ("float32", "bfloat16"):
+        report(f"esm2, {precision}", *ours(precision))
 
 
 if __name__ == "__main__":

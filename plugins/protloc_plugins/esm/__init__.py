@@ -1,1 +1,1 @@
-"""The ESM-2 protein language models. Only `transformer` imports torch."""
+"""The ESM-2 protein language models. Only `arithmetic` and `transformer` import torch."""

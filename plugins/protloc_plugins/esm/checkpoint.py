@@ -1,15 +1,18 @@
-"""Finding an ESM-2 checkpoint, in a folder or on the Hugging Face hub."""
+"""An ESM-2 checkpoint: its files, its shape and the fingerprint of its weights."""
 
 import json
+import re
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import attrs
 
-from protloc import UserError
+from protloc import Context, UserError, fingerprint
+from protloc_plugins.disk_cache import DiskCache
+from protloc_plugins.esm.download import download, weight_files
 
-_WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")
+_USED = re.compile(r"(encoder\.|embeddings\.word_embeddings).*(weight|bias)")
 
 
 def require_torch(plugin: str) -> None:
@@ -22,25 +25,25 @@ def require_torch(plugin: str) -> None:
 class Checkpoint:
     """The files and the shape of one model."""
 
+    config: Path
     weights: tuple[Path, ...]
-    stamp: tuple[tuple[int, int], ...]
-    """The size and time of each file, so that changed weights are another checkpoint."""
     width: int
     heads: int
     layers: int
     epsilon: float
     token_dropout: bool
+    fingerprint: str = ""
+    """Of the shape and the numbers, so the same for a copy that was saved in another format."""
 
     @classmethod
     def find(cls, name: str, revision: str | None) -> Self:
         """The checkpoint in the folder `name`, or else the hub's, downloaded once."""
         require_torch("esm2")
         folder = Path(name).expanduser()
-        if not folder.is_dir():
-            folder = _download(name, revision)
-        weights = tuple(_weight_files(folder.resolve()))
+        folder = folder.resolve() if folder.is_dir() else download(name, revision)
+        file, weights = folder / "config.json", tuple(weight_files(folder))
         try:
-            config = json.loads((folder / "config.json").read_bytes())
+            config = json.loads(file.read_bytes())
             shape = [config[k] for k in ("hidden_size", "num_attention_heads", "num_hidden_layers")]
             is_esm2 = (
                 config["model_type"] == "esm" and config["position_embedding_type"] == "rotary"
@@ -52,45 +55,34 @@ class Checkpoint:
                 f"'{name}' is not an ESM-2 checkpoint. It must hold the config.json and the "
                 "weights of a model such as facebook/esm2_t12_35M_UR50D."
             )
-        stamp = tuple((file.stat().st_size, file.stat().st_mtime_ns) for file in weights)
-        width, heads, layers = shape
-        epsilon, dropout = config.get("layer_norm_eps", 1e-5), config.get("token_dropout", False)
-        return cls(weights, stamp, width, heads, layers, epsilon, dropout)
+        shape += [config.get("layer_norm_eps", 1e-5), config.get("token_dropout", False)]
+        found = cls(file, weights, *shape)
 
+        def numbers() -> bytes:
+            tensors = sorted(found.read().items())
+            parts = [(key, fingerprint(tensor.float().numpy())) for key, tensor in tensors]
+            return fingerprint(shape, parts).encode()
 
-def _weight_files(folder: Path) -> list[Path]:
-    return sorted(folder.glob(_WEIGHTS[0])) or sorted(folder.glob(_WEIGHTS[1]))
+        known = DiskCache.open("esm2-weights", Context()).get(fingerprint(file, weights), numbers)
+        return attrs.evolve(found, fingerprint=known.decode())
 
+    def read(self) -> dict[str, Any]:
+        """The tensors that states depend on, by name."""
+        import torch
+        from safetensors.torch import load_file
 
-def _download(name: str, revision: str | None) -> Path:
-    from huggingface_hub import snapshot_download
-
-    # A copy on disk is tried first, so that only the first run needs the network.
-    problem: object = "it has no weights"
-    for offline in (True, False):
-        for weights in _WEIGHTS:
+        tensors = {}
+        for file in self.weights:
             try:
-                patterns = ["*.json", weights]
-                folder = Path(
-                    snapshot_download(
-                        name, revision=revision, allow_patterns=patterns, local_files_only=offline
-                    )
-                )
-            except (OSError, ValueError) as error:
-                problem = str(error).strip().partition("\n")[0]
-                continue
-            if _is_complete(folder):
-                return folder
-    raise UserError(
-        f"'{name}' is not a folder, and could not be fetched from the Hugging Face hub "
-        f"({problem}). Check the name and the network, or set 'checkpoint' to a folder."
-    )
-
-
-def _is_complete(folder: Path) -> bool:
-    """A broken-off download may have left some of a large model's shards."""
-    files = _weight_files(folder)
-    if not (files and (folder / "config.json").exists()):
-        return False
-    _, sharded, count = files[0].stem.rpartition("-of-")
-    return not sharded or len(files) == int(count)
+                if file.suffix == ".bin":
+                    tensors.update(torch.load(file, map_location="cpu", weights_only=True))
+                else:
+                    tensors.update(load_file(file))
+            except Exception as error:
+                raise UserError(f"Cannot read {file} ({error}). Download it again.") from None
+        # transformers saves a LayerNorm's weight and bias under either pair of names.
+        named = {
+            name.removeprefix("esm.").replace(".gamma", ".weight").replace(".beta", ".bias"): tensor
+            for name, tensor in tensors.items()
+        }
+        return {name: tensor for name, tensor in named.items() if _USED.fullmatch(name)}
