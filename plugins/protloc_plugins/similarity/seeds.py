@@ -14,14 +14,14 @@ from protloc import ALPHABET, UNKNOWN, Bools, Codes, Ints, Proteins, kernel
 from protloc_plugins.similarity.ungapped import extend
 
 
-def _reduced(groups: str) -> Codes:
+def reduced(groups: str) -> Codes:
     """The group of each residue code. The unknown residue gets 15."""
     group_of = {letter: n for n, group in enumerate(groups.split()) for letter in group}
     return np.array([*(group_of[letter] for letter in ALPHABET), 15], dtype=np.uint8)
 
 
-_SEED_LETTERS, _SEED_SIZE = _reduced("A C DE FWY G H IV KR LM NQ P ST"), 12
-_WINDOW_LETTERS = _reduced("A C DE FY G H IV KR LM N P Q S T W")
+SEED_LETTERS, SEED_SIZE = reduced("A C DE FWY G H IV KR LM NQ P ST"), 12
+_WINDOW_LETTERS = reduced("A C DE FY G H IV KR LM N P Q S T W")
 
 SHAPES = (
     (0, 1, 2, 3, 4),
@@ -58,7 +58,7 @@ def index_seeds(
     proteins: Proteins, shape: tuple[int, ...], shared_with: SeedIndex | None = None
 ) -> SeedIndex:
     """Every k-mer of this shape that has no unknown residue, or those in another index too."""
-    kinds = _SEED_SIZE ** len(shape)
+    kinds = SEED_SIZE ** len(shape)
     wanted = np.ones(kinds, bool) if shared_with is None else np.diff(shared_with.bounds) > 0
     spans = proteins.codes, proteins.starts, proteins.ends
     seeds, bounds = np.full(proteins.lengths.sum(), -1, np.int32), np.zeros(kinds + 1, np.int64)
@@ -83,7 +83,7 @@ def _number_seeds(
             seed, known = 0, True
             for step in shape:
                 code = protein[place + step]
-                seed = seed * _SEED_SIZE + _SEED_LETTERS[code]
+                seed = seed * SEED_SIZE + SEED_LETTERS[code]
                 known &= code != UNKNOWN
             if known and wanted[seed]:
                 seeds[done + place] = seed
