@@ -74,9 +74,9 @@ def _int8_linear(weight: Tensor, bias: Tensor) -> Step:
         peaks = x.abs().amax(1, keepdim=True).clamp_min(1e-6)
         x = x / peaks
         low, high = min(float(x.min()), 0), max(float(x.max()), 0)
-        step = x.new_tensor((high - low) / 127 or 0.1)
-        zero = (-low / step).round()
-        rounded = ((x * (1 / step)).round() + zero).clamp_min(0) - zero
+        exact = (high - low) / 127 or 0.1
+        step, zero = x.new_tensor(exact), x.new_tensor(round(-low / exact))
+        rounded = torch.addcmul(zero, x, 1 / step).round().clamp_min(0) - zero
         return torch.addcmul(bias, (rounded @ whole) * (step * steps), peaks)
 
     return product
