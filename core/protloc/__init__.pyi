@@ -74,7 +74,7 @@ from .learning.encoding import run_encoders as run_encoders
 from .learning.recipe import Recipe as Recipe
 from .learning.recipe.plugins import create as create
 from .model.loading import load as load
-from .model.model import Model as Model
+from .model.loading import Model as Model
 from .report import write_report as write_report
 from .running.cache import Cache as Cache
 from .running.cache_folder import cache_folder as cache_folder

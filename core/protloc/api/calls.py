@@ -12,10 +12,9 @@ import numpy as np
 from protloc.data.features import Features, check_feature_size
 from protloc.data.notes import ids_by_remark, summarise_note
 from protloc.data.predictions import Predictions
-from protloc.data.training import Training
 from protloc.io.sequences import read
 from protloc.learning.grouping import DEFAULT_IDENTITY, check_identity, similarity_groups
-from protloc.model.fitting import fit_model
+from protloc.model.fitting import fit_model, training_of
 from protloc.model.loading import DEFAULT_MODEL, load
 from protloc.model.model import Model
 from protloc.running.batches import cut_batches, in_own_cache
@@ -75,13 +74,16 @@ def train(
     loaded = Recipe.load(recipe, settings)
     loaded.learner()
     check_identity(identity)
-    data = read_labelled(proteins, labels, label_field=label_field, only=only)
+    data = read_labelled(
+        proteins, labels, label_field=label_field, only=only, targets=loaded.targets
+    )
     if split is not None:
         data = data[~data.marked_test(split)]
-        data = attrs.evolve(data, labels=data.labels.select(np.flatnonzero(data.labels.counts)))
+        if data.labels.residues is None:
+            data = attrs.evolve(data, labels=data.labels.select(np.flatnonzero(data.labels.counts)))
     with open_context(**running) as context:
-        training = Training.of(
-            data.proteins, data.labels, lambda: similarity_groups(data.proteins, identity, context)
+        training = training_of(
+            loaded, data, lambda: similarity_groups(data.proteins, identity, context)
         )
         return fit_model(loaded, training, context)
 

@@ -9,15 +9,12 @@ from protloc.data.arrays import Bools
 from protloc.data.columns import Column
 from protloc.data.errors import UserError, suggest
 from protloc.data.labels import label_key
+from protloc.data.proteins import DOMAINS
 from protloc.data.scores import Scores
 
 AUTO = "auto"
 """In place of an organism: let the model judge it, if it can."""
 
-DOMAINS = {
-    "eukaryote": ("animal", "fungi", "plant"),
-    "prokaryote": ("gram-negative", "gram-positive", "archaea"),
-}
 ORGANISMS = tuple(name for domain, kinds in DOMAINS.items() for name in (domain, *kinds))
 
 _PLASTID = {"plastid", "chloroplast", "thylakoid"}
@@ -54,16 +51,11 @@ def organism_named(name: str) -> str:
     return _SPELLINGS[label_key(name)]
 
 
-def domain_of(organism: str) -> str:
-    """'eukaryote' or 'prokaryote', or '' for an organism that is not known."""
-    return next((one for one, kinds in DOMAINS.items() if organism in (one, *kinds)), "")
-
-
-def impossible_classes(classes: Sequence[str], organism: str) -> Bools:
-    """Which classes are compartments that the organism lacks."""
+def impossible_classes(classes: Sequence[str], organism: str, strict: bool = True) -> Bools:
+    """Which classes are compartments that the organism lacks. With `strict`, not all may be."""
     absent = _ABSENT[organism_named(organism)]
     impossible = np.array([label_key(name) in absent for name in classes])
-    if impossible.all():
+    if strict and impossible.all():
         raise UserError(f"None of this model's classes exists in the organism '{organism}'.")
     return impossible
 

@@ -46,6 +46,8 @@ class Predictions:
     """The model's further outputs, by name."""
     tabled: bool = True
     """Whether the table has `prediction`, `confidence` and a column for each class."""
+    options: Mapping[str, Any] = attrs.field(factory=dict)
+    """The input files and the options that shaped the rows, for a report."""
 
     @classmethod
     def from_scores(
@@ -134,8 +136,8 @@ class Predictions:
         """The proteins called one of the classes to `keep`, and at least this sure of it."""
         chosen = self.called.copy()
         if keep is not None:
-            names = keep.split(",") if isinstance(keep, str) else keep
-            wanted = [class_column(self.classes, name.strip(), "to keep") for name in names]
+            keep = keep.split(",") if isinstance(keep, str) else list(keep)
+            wanted = [class_column(self.classes, name.strip(), "to keep") for name in keep]
             chosen &= np.isin(np.arange(len(self.classes)), wanted)
         if min_confidence is not None:
             if not 0 <= min_confidence <= 1:
@@ -146,7 +148,10 @@ class Predictions:
                     "Add the calibrate combiner to its recipe."
                 )
             chosen &= self.scores >= min_confidence
-        return self if keep is None and min_confidence is None else self[chosen.any(axis=1)]
+        if keep is None and min_confidence is None:
+            return self
+        options = {**self.options, "keep": keep, "min_confidence": min_confidence}
+        return attrs.evolve(self[chosen.any(axis=1)], options=options)
 
     def columns(self) -> dict[str, Any]:
         """The table that `protloc predict` writes, by column."""

@@ -1,7 +1,7 @@
 """Packed protein sequences."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
@@ -34,6 +34,12 @@ UNUSABLE_NOTE = "empty, or no known residue"
 
 FLAGS = ("missing_start", "missing_end", "held_out")
 """The traits that are true or false. A `held_out` protein must not look its own label up."""
+
+DOMAINS = {
+    "eukaryote": ("animal", "fungi", "plant"),
+    "prokaryote": ("gram-negative", "gram-positive", "archaea"),
+}
+"""The values of the trait `organism`."""
 
 _OF_THE_FILE = ("source", "note", "index")
 """The traits that say where a protein was read, and nothing of the protein."""
@@ -127,6 +133,18 @@ class Proteins:
                 is_column = isinstance(cells, np.ndarray) and cells.dtype.kind != "U"
                 columns[name] = cells if is_column else objects(list(cells))
         return attrs.evolve(self, traits=columns)
+
+    def is_known_as(self, trait: str, values: Iterable[Any]) -> Bools:
+        """Which proteins have one of these values of the trait. An animal is a eukaryote too."""
+        wanted = {kind for value in values for kind in (value, *DOMAINS.get(value, ()))}
+        return np.fromiter(map(wanted.__contains__, self.trait(trait)), bool, len(self))
+
+    def may_be(self, trait: str, values: Iterable[Any]) -> Bools:
+        """As `is_known_as`, with those of which too little is known to rule the values out."""
+        values = list(values)
+        wider = {"", *(one for one, kinds in DOMAINS.items() if set(kinds).intersection(values))}
+        vague = np.fromiter(map(wider.__contains__, self.trait(trait)), bool, len(self))
+        return self.is_known_as(trait, values) | vague
 
     def notes(self) -> Notes:
         """What the reader remarked, and which proteins have no known residue."""

@@ -9,8 +9,14 @@ import attrs
 
 from protloc.contracts.registry import REGISTRY
 from protloc.data.errors import UserError
+from protloc.io.toml import Written, read_toml
+from protloc.learning.recipe import is_of_models
+from protloc.learning.recipe.plugins import read_fields_with
+from protloc.model.assembly import assemble
 from protloc.model.file import read_model
 from protloc.model.model import Model
+
+__all__ = ["DEFAULT_MODEL", "Model", "load", "read_card"]
 
 DEFAULT_MODEL = "eukaryote"
 
@@ -18,34 +24,39 @@ DEFAULT_MODEL = "eukaryote"
 def load(
     model: str | PathLike[str] | Model = DEFAULT_MODEL, settings: Mapping[str, Any] | None = None
 ) -> Model:
-    """A registered model by name, or a model file.
+    """A registered model by name, a model file, or a recipe made only of trained models.
 
     `settings` point it at other files: {"database": "new/place"}.
     """
-    if isinstance(model, Model):
-        loaded = model
-    else:
-        unknown = isinstance(model, str) and not REGISTRY.find("model", model)
-        if unknown and not Path(model).exists() and REGISTRY.find("recipe", str(model)):
-            raise UserError(f"'{model}' is a recipe. Make a model of it: protloc train {model} ...")
-        path = REGISTRY.file("model", model if isinstance(model, str) else Path(model))
-        loaded = read_model(path)
-        loaded = attrs.evolve(loaded, card=read_card(path) or loaded.card)
-    if not settings:
-        return loaded
-    from protloc.model.relocation import relocate
+    loaded = model if isinstance(model, Model) else _open(model, ())
+    return loaded.with_settings(settings) if settings else loaded
 
-    recipe = {**loaded.recipe, "set": {str(key): str(value) for key, value in settings.items()}}
-    return attrs.evolve(loaded, fitted=relocate(loaded.fitted, settings), recipe=recipe)
+
+def _open(source: str | PathLike[str], within: tuple[Path, ...]) -> Model:
+    name = source.removeprefix("model:") if isinstance(source, str) else Path(source)
+    if isinstance(name, str) and not REGISTRY.find("model", name):
+        if isinstance(source, Written):
+            name = source.folder / name
+        if not Path(name).exists() and REGISTRY.find("recipe", str(name).removeprefix("recipe:")):
+            raise UserError(f"'{name}' is a recipe. Make a model of it: protloc train {name} ...")
+    path = REGISTRY.file("model", name)
+    if path.suffix != ".toml":
+        loaded = Model(**read_model(path))
+    elif path.resolve() in within:
+        raise UserError(f"{path} names itself among its models.")
+    elif is_of_models(document := read_toml(path)):
+        within = (*within, path.resolve())
+        loaded = assemble({"name": path.stem, **document}, lambda part: _open(part, within))
+    else:
+        raise UserError(f"'{path}' is a recipe. Make a model of it: protloc train {path} ...")
+    return attrs.evolve(loaded, card=read_card(path) or loaded.card)
 
 
 def read_card(model_path: Path) -> dict[str, str]:
     """The card in NAME.card.toml beside NAME.protloc, if there is one."""
-    import tomli
-
     path = model_path.with_suffix(".card.toml")
-    try:
-        card = tomli.loads(path.read_text(encoding="utf-8-sig")) if path.is_file() else {}
-    except ValueError as error:
-        raise UserError(f"{path} is not valid TOML: {error}.") from None
-    return {key: str(text).strip() for key, text in card.items()}
+    card = read_toml(path) if path.is_file() else {}
+    return {str(key): str(text).strip() for key, text in card.items()}
+
+
+read_fields_with(Model, load)

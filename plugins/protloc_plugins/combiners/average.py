@@ -11,7 +11,6 @@ from protloc import (
     Context,
     Ensemble,
     Fitted,
-    Floats,
     Learner,
     Proteins,
     Scores,
@@ -21,7 +20,7 @@ from protloc import (
     param,
     stored,
 )
-from protloc_plugins.kernels.probabilities import sigmoid, softmax
+from protloc_plugins.kernels.probabilities import as_margins, sigmoid, softmax
 
 LEARNERS_DOC = "Recipes: names, paths or inline tables. The recipe's own classifier comes first."
 
@@ -65,16 +64,6 @@ def count_learners(ensemble: Ensemble, inner: Learner) -> int:
 def numbered_choices(members: Sequence[Fitted]) -> Choices:
     """The choices of an ensemble's learners, under the names that pin them."""
     return Choices(parts={str(n): member.choices() for n, member in enumerate(members, 1)})
-
-
-def as_margins(scores: Scores, multilabel: bool) -> Floats:
-    """Margins as they are; probabilities as log-odds or, with one label, centred logarithms."""
-    if not scores.probabilities:
-        return scores.values
-    clipped = np.clip(scores.values, 1e-6, 1 - 1e-6)
-    logs: Floats = np.log(clipped)
-    logs -= np.log1p(-clipped) if multilabel else logs.mean(axis=1, keepdims=True)
-    return logs
 
 
 @stored("average.averaged")

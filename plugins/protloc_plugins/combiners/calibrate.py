@@ -18,8 +18,7 @@ from protloc import (
     param,
     stored,
 )
-from protloc_plugins.combiners.average import as_margins
-from protloc_plugins.kernels.probabilities import sigmoid, softmax
+from protloc_plugins.kernels.probabilities import as_margins, sigmoid, softmax
 
 
 @attrs.frozen

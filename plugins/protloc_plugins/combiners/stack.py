@@ -23,10 +23,10 @@ from protloc import (
 from protloc_plugins.classifiers.logistic import Logistic
 from protloc_plugins.combiners.average import (
     LEARNERS_DOC,
-    as_margins,
     count_learners,
     numbered_choices,
 )
+from protloc_plugins.kernels.probabilities import as_margins
 
 
 @attrs.frozen

@@ -14,9 +14,12 @@ from protloc.contracts.registry import REGISTRY
 from protloc.data import limits
 from protloc.data.errors import UserError, suggest
 from protloc.data.proteins import Proteins
+from protloc.data.targets import Target
 from protloc.io.toml import RecipeError, Written, mistake, read_toml
 from protloc.learning.learner import RecipeLearner
-from protloc.learning.recipe.plugins import build_plugin, parameters_of, read_learners_with
+from protloc.learning.output_learner import OutputPlan, OutputsLearner
+from protloc.learning.recipe.outputs import check_rows, plan_outputs
+from protloc.learning.recipe.plugins import build_plugin, parameters_of, read_fields_with
 from protloc.learning.recipe.settings import apply_settings, check_size, substitute
 from protloc.running.context import log
 
@@ -28,6 +31,9 @@ _LAYOUT: dict[str, tuple[Any, str]] = {
     "encoder": (list, "a list of tables: write [[encoder]]"),
     "classifier": (dict | str, "one table: write [classifier]"),
     "combiner": (list, "a list of tables: write [[combiner]]"),
+    "output": (dict, "a table of tables: write [output.NAME]"),
+    "weight": (str, "the name of a column"),
+    "traits": (dict, 'a table of columns, such as { organism = "kingdom" }'),
 }
 
 
@@ -39,6 +45,7 @@ class Recipe:
     encoders: tuple[Encoder, ...]
     classifier: Classifier | None
     combiners: tuple[Combiner, ...]
+    outputs: tuple[OutputPlan, ...] = ()
 
     @classmethod
     def load(cls, source: Any, settings: Mapping[str, Any] | None = None) -> Self:
@@ -48,15 +55,22 @@ class Recipe:
         elif isinstance(source, Mapping):
             document = source
         else:
-            if isinstance(source, Written) and not REGISTRY.find("recipe", source):
-                source = source.folder / source
+            folder = source.folder if isinstance(source, Written) else None
+            source = source.removeprefix("recipe:") if isinstance(source, str) else source
+            if folder and not REGISTRY.find("recipe", source):
+                source = folder / source
             path = REGISTRY.file("recipe", source)
             document = {"name": path.stem, **read_toml(path)}
+        if is_of_models(document):
+            raise UserError(
+                f"'{document.get('name', 'recipe')}' is made of trained models, so it has nothing "
+                "to learn. Use it as a model, or train the recipes of its parts."
+            )
         _check_layout(document)
         with _nested():
             recipe = cls._build(apply_settings(document, settings or {}))
             recipe._check()
-        for combiner in recipe.combiners:
+        for combiner in (one for part in recipe._learners for one in part.combiners):
             for key in set(combiner.overrides).intersection(settings or ()):
                 name = REGISTRY.name_of(combiner)
                 log.warning("The combiner '%s' chooses '%s', so your value is replaced.", name, key)
@@ -78,7 +92,16 @@ class Recipe:
     @property
     def trainable(self) -> bool:
         """Whether it predicts, rather than only encodes."""
-        return self.classifier is not None or bool(self.combiners)
+        return self.classifier is not None or bool(self.combiners or self.outputs)
+
+    @property
+    def targets(self) -> tuple[Target, ...]:
+        """The labels that its outputs need, if it declares any."""
+        return tuple(plan.target for plan in self.outputs)
+
+    @property
+    def _learners(self) -> list[Any]:
+        return [plan.recipe for plan in self.outputs if plan.recipe] or [self]
 
     def trim(self, proteins: Proteins) -> Proteins:
         """The proteins as this recipe's encoders see them."""
@@ -88,6 +111,8 @@ class Recipe:
     def learner(self) -> Learner:
         if not self.trainable:
             raise UserError(f"The recipe '{self.name}' only encodes. Add a [classifier] to it.")
+        if self.outputs:
+            return OutputsLearner(self, len(self.combiners), plans=self.outputs)
         return RecipeLearner(self, len(self.combiners))
 
     def override(self, settings: Mapping[str, Any], depth: int | None = None) -> Self:
@@ -102,6 +127,7 @@ class Recipe:
 
         def complete(given: Any, plugin: Any) -> dict[str, Any]:
             table: dict[str, Any] = dict(given) if isinstance(given, Mapping) else {"use": given}
+            table["use"] = REGISTRY.name_of(plugin)
             for name in parameters_of(type(plugin)):
                 value = getattr(plugin, name, None)
                 if name == "learners":
@@ -123,6 +149,10 @@ class Recipe:
         if self.classifier is not None:
             document["classifier"] = complete(document["classifier"], self.classifier)
         plain: dict[str, Any] = as_plain_data(document)
+        for plan in self.outputs:
+            table = plain["output"][plan.target.name]
+            if plan.recipe:
+                table |= {key: item for key, item in plan.recipe.resolved().items() if key in table}
         return plain
 
     @classmethod
@@ -136,10 +166,27 @@ class Recipe:
             return tuple(build_plugin(table, kind) for table in tables)
 
         encoders, classifiers = build("encoder", Encoder), build("classifier", Classifier)
-        return cls(document, encoders, next(iter(classifiers), None), build("combiner", Combiner))
+        parts = encoders, next(iter(classifiers), None), build("combiner", Combiner)
+        return cls(document, *parts, plan_outputs(document, cls._of_output))
+
+    @classmethod
+    def _of_output(cls, document: Mapping[str, Any]) -> Self:
+        _check_layout(document)
+        recipe = cls._build(document)
+        recipe._check_learner()
+        recipe.learner()
+        return recipe
 
     def _check(self) -> None:
         _check_layout(self.document)
+        if not self.outputs:
+            self._check_learner()
+            if (
+                self.trainable and (_loading.get() or (1,))[0] == 1
+            ):  # a member's rows are its owner's
+                check_rows(self, by_residue=False)
+
+    def _check_learner(self) -> None:
         about = f"The recipe '{self.name}'"
         if self.classifier is None:
             ensemble = bool(self.combiners) and isinstance(self.combiners[0], Ensemble)
@@ -161,7 +208,26 @@ class Recipe:
                 ) from None
 
 
-read_learners_with(lambda source: Recipe.load(source).learner())
+def _member(source: Any) -> Learner:
+    """The learner of an ensemble's member: a recipe, or a trained model."""
+    name = str(source) if isinstance(source, str | Path) else ""
+    both = REGISTRY.find("model", name) and REGISTRY.find("recipe", name)
+    if both:
+        log.info("Using the recipe '%s'. For the trained model, write model:%s.", name, name)
+    elif name.startswith("model:") or name.endswith(".protloc") or REGISTRY.find("model", name):
+        source = {"name": name, "classifier": {"use": "trained", "model": source}}
+    return Recipe.load(source).learner()
+
+
+read_fields_with(Learner, _member)
+
+
+def is_of_models(document: Mapping[str, Any]) -> bool:
+    """Whether a recipe's outputs are trained models, so that it is a model itself."""
+    tables = document.get("output")
+    return isinstance(tables, Mapping) and any(
+        isinstance(table, Mapping) and "model" in table for table in tables.values()
+    )
 
 
 def as_plain_data(value: Any) -> Any:
@@ -186,7 +252,7 @@ def _check_layout(document: Mapping[str, Any]) -> None:
             raise mistake(key, f"Unknown key '{key}' in a recipe. {suggest(key, _LAYOUT)}")
         kind, words = _LAYOUT[key]
         wrong_word = key == "trim_initial_met" and value not in (True, False, "all")
-        if not isinstance(value, kind) or wrong_word:
+        if not (isinstance(value, kind) or hasattr(value, "fit")) or wrong_word:
             raise mistake(key, f"'{key}' must be {words}.")
     if len(document.get("combiner", ())) > limits.RECIPE_DEPTH:
         raise UserError(f"The recipe is past the limit of {limits.RECIPE_DEPTH} combiners.")

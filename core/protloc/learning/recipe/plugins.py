@@ -36,12 +36,12 @@ class _MismatchError(Exception):
 
 def create(use: str, /, **parameters: Any) -> Any:
     """The plugin registered as `use`, with these parameters checked as a recipe's are."""
-    return _from_table(parameters, REGISTRY.plugin(use), f"'{use}'")
+    return from_table(parameters, REGISTRY.plugin(use), f"'{use}'")
 
 
 def with_parameters(cls: type[T], given: Mapping[str, Any], kept: Mapping[str, Any]) -> T:
     """An object with the `given` parameters, which are checked, and otherwise the `kept` ones."""
-    return _from_table(given, cls, "the model", kept=kept) if given else cls(**kept)
+    return from_table(given, cls, "the model", kept=kept) if given else cls(**kept)
 
 
 def build_plugin(value: Any, kind: type[T]) -> T:
@@ -49,6 +49,8 @@ def build_plugin(value: Any, kind: type[T]) -> T:
     word = getattr(kind, "kind", "plugin")
     if isinstance(value, kind):
         return value
+    if word == "classifier" and hasattr(value, "fit"):
+        value = {"use": "scikit-learn", "estimator": value}
     table = dict(value) if isinstance(value, Mapping) else {"use": value}
     use = table.pop("use", None)
     if not isinstance(use, str):
@@ -57,19 +59,20 @@ def build_plugin(value: Any, kind: type[T]) -> T:
         cls: Any = REGISTRY.plugin(use, word)
     except UserError as error:
         raise mistake(use, str(error)) from None
-    plugin: T = _from_table(table, cls, f"{word} '{use}'", use)
+    plugin: T = from_table(table, cls, f"{word} '{use}'", use)
     return plugin
 
 
-def read_learners_with(load: Callable[[Any], Learner]) -> None:
-    """Say how a field's recipe becomes a learner. Recipes hold plugins, which hold recipes."""
+def read_fields_with(kind: type, load: Callable[[Any], Any]) -> None:
+    """Say how a name or path becomes a `Learner` or a `Model`, which are built on this module."""
 
-    def learner(value: Any, kind: Any) -> Learner:
-        if not isinstance(value, Learner | Mapping | str | Path):
+    def structure(value: Any, _: Any) -> Any:
+        if not isinstance(value, kind | Mapping | str | Path):
             raise _MismatchError
-        return value if isinstance(value, Learner) else load(value)
+        return value if isinstance(value, kind) else load(value)
 
-    _CONVERTER.register_structure_hook(Learner, learner)
+    _WORDS.setdefault(kind, f"a {kind.__name__.lower()}")
+    _CONVERTER.register_structure_hook(kind, structure)
 
 
 def describe_type(kind: Any) -> str:
@@ -92,7 +95,7 @@ def parameters_of(cls: Any) -> dict[str, Any]:
     return {field.alias: field for field in fields if field.init and field.name[0] != "_"}
 
 
-def _from_table(
+def from_table(
     table: Mapping[str, Any],
     cls: type[T],
     owner: str,
@@ -187,7 +190,7 @@ def _object(value: Any, kind: Any) -> Any:
         return build_plugin(value, kind)
     if not isinstance(value, Mapping):
         raise _MismatchError
-    return _from_table(value, kind, f"a {kind.__name__.lower()}", next(iter(value), None))
+    return from_table(value, kind, f"a {kind.__name__.lower()}", next(iter(value), None))
 
 
 _CONVERTER = cattrs.Converter(detailed_validation=False)

@@ -9,7 +9,7 @@ from protloc.data import limits
 from protloc.data.errors import suggest
 from protloc.io.toml import RecipeError, mistake, written
 
-_SECTIONS = ("encoder", "classifier", "combiner", "trim_initial_met")
+_SECTIONS = ("encoder", "classifier", "combiner", "output", "trim_initial_met", "weight", "traits")
 
 
 def substitute(value: Any, variables: Mapping[str, Any]) -> Any:
@@ -78,8 +78,10 @@ def _replace(node: Any, steps: list[str], value: Any, key: str) -> Any:
         if rest and step not in node:
             raise mistake(key, f"'{key}' leads nowhere: there is no '{step}' to change.")
         replaced = _replace(node.get(step), rest, value, key)
-        kept = {name: item for name, item in node.items() if name != step}
-        return {**kept, written(step, getattr(key, "place", "")): replaced}
+        marked = written(step, getattr(key, "place", ""))
+        return {marked if name == step else name: item for name, item in node.items()} | {
+            marked: replaced
+        }
     if not isinstance(node, list):
         raise mistake(key, f"'{key}' leads nowhere: '{step}' is not inside a table.")
     uses = [item.get("use") if isinstance(item, dict) else item for item in node]

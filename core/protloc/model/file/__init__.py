@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from collections.abc import Mapping
 from functools import cache
 from os import PathLike
 from pathlib import Path
@@ -16,30 +17,31 @@ from protloc.data.errors import UserError
 from protloc.io.atomic import atomic_write
 from protloc.model.file.objects import Packer, unpack
 from protloc.model.file.probes import TOLERANCE, probe_scores
-from protloc.model.model import Model
 from protloc.running.context import single_threaded_blas
 
 FORMAT_VERSION = 2
 _MANIFEST = "manifest.json"
 
 
-def write_model(model: Model, path: str | PathLike[str]) -> None:
+def write_model(model: Mapping[str, Any], path: str | PathLike[str]) -> None:
+    """Write the fields of a `Model`."""
     packer = Packer()
     with single_threaded_blas():
-        probes = probe_scores(model.fitted)
+        probes = probe_scores(model["fitted"])
     manifest = {
         "format": "protloc model",
         "format_version": FORMAT_VERSION,
         "protloc": __version__,
-        "classes": model.classes,
-        "multilabel": model.multilabel,
-        "probabilities": model.probabilities,
-        "recipe": model.recipe,
-        "training": model.training,
-        "card": model.card,
-        "fitted": packer.pack(model.fitted),
+        "classes": model["classes"],
+        "multilabel": model["multilabel"],
+        "probabilities": model["probabilities"],
+        "recipe": model["recipe"],
+        "training": model["training"],
+        "card": model["card"],
+        "fitted": packer.pack(model["fitted"]),
         "probes": packer.pack(probes),
-        "seen": packer.pack(model.seen),
+        "seen": packer.pack(model["seen"]),
+        "sketch": packer.pack(model["sketch"]),
         "plugins": packer.plugins,
     }
     with atomic_write(path) as file, zipfile.ZipFile(file, "w") as archive:
@@ -54,13 +56,14 @@ def write_model(model: Model, path: str | PathLike[str]) -> None:
             add(f"arrays/{number}.npy", content.getbuffer())
 
 
-def read_model(path: Path) -> Model:
+def read_model(path: Path) -> dict[str, Any]:
+    """The fields of the `Model` in a file."""
     try:
         with zipfile.ZipFile(path) as archive:
             model, expected = _unpack(archive)
         with single_threaded_blas():
-            found = probe_scores(model.fitted)
-        if list(model.classes) != list(model.training["classes"]):
+            found = probe_scores(model["fitted"])
+        if list(model["classes"]) != list(model["training"]["classes"]):
             raise ValueError("its lists of classes disagree")
         same = np.allclose(found, expected, rtol=TOLERANCE, atol=TOLERANCE, equal_nan=True)
     except UserError as error:
@@ -80,7 +83,7 @@ def read_model(path: Path) -> Model:
     return model
 
 
-def _unpack(archive: zipfile.ZipFile) -> tuple[Model, Any]:
+def _unpack(archive: zipfile.ZipFile) -> tuple[dict[str, Any], Any]:
     if sum(member.file_size for member in archive.infolist()) > limits.MODEL_BYTES:
         raise UserError(f"It unpacks past the limit of {limits.MODEL_BYTES >> 30} GB.")
     if archive.getinfo(_MANIFEST).file_size > limits.MANIFEST_BYTES:
@@ -106,16 +109,17 @@ def _unpack(archive: zipfile.ZipFile) -> tuple[Model, Any]:
             f"{manifest['protloc']}; this one reads up to {FORMAT_VERSION}. Upgrade protloc."
         )
     packages = {"core": f"protloc {manifest['protloc']}", **manifest["plugins"]}
-    model = Model(
-        fitted=unpack(manifest["fitted"], array, packages),
-        classes=tuple(map(str, manifest["classes"])),
-        multilabel=bool(manifest["multilabel"]),
-        probabilities=bool(manifest["probabilities"]),
-        recipe=dict(manifest["recipe"]),
-        training={
+    model = {
+        "fitted": unpack(manifest["fitted"], array, packages),
+        "classes": tuple(map(str, manifest["classes"])),
+        "multilabel": bool(manifest["multilabel"]),
+        "probabilities": bool(manifest["probabilities"]),
+        "recipe": dict(manifest["recipe"]),
+        "training": {
             key: manifest["training"][key] for key in ("proteins", "classes", "fingerprint", "seed")
         },
-        seen=np.asarray(unpack(manifest["seen"], array), dtype=np.uint64),
-        card={key: str(text) for key, text in manifest["card"].items()},
-    )
+        "seen": np.asarray(unpack(manifest["seen"], array), dtype=np.uint64),
+        "card": {key: str(text) for key, text in manifest["card"].items()},
+        "sketch": unpack(manifest.get("sketch"), array),
+    }
     return model, unpack(manifest["probes"], array)

@@ -1,0 +1,132 @@
+"""Fitting the outputs of a recipe, each on the proteins that have its label."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import attrs
+import numpy as np
+
+from protloc.contracts.learners import Choices, Fitted, Learner, RecipeParts
+from protloc.contracts.storage import stored
+from protloc.data.errors import UserError, some
+from protloc.data.labels import Labels
+from protloc.data.notes import merge_notes
+from protloc.data.proteins import Proteins
+from protloc.data.scores import Scores
+from protloc.data.targets import Target
+from protloc.data.training import Training
+from protloc.learning.learner import RecipeLearner
+from protloc.learning.outputs import Output, Outputs, Step
+from protloc.running.context import Context
+
+_RESIDUES_AT_ONCE = 2**15
+
+
+@attrs.frozen(eq=False)
+class OutputPlan:
+    """An output before training: it has its own `recipe`, or is learned with its `leader`."""
+
+    target: Target
+    output: Output
+    recipe: RecipeParts | None
+    leader: str | None = None
+
+    def for_labels(self, labels: Labels) -> Output:
+        """The output with the classes of these labels, checked against them."""
+        name = self.target.name
+        if self.target.by_residue != (labels.residues is not None):
+            raise UserError(f"The output '{name}' needs one label for each {self.target.per}.")
+        present = [one for one, count in zip(labels.classes, labels.counts, strict=True) if count]
+        if len(present) < 2:
+            raise UserError(
+                f"The labels of '{name}' hold {some(present) or 'no class'} only. "
+                "A predictor needs at least two classes."
+            )
+        output = attrs.evolve(self.output, classes=labels.classes, multilabel=labels.multilabel)
+        output.check()
+        return output
+
+
+@attrs.frozen(eq=False)
+class OutputsLearner(Learner):
+    """The learner of a recipe with outputs. The first one's labels are `training.labels`."""
+
+    plans: tuple[OutputPlan, ...] = ()
+
+    @property
+    def empty(self) -> bool:
+        return False
+
+    @property
+    def fits_classes_apart(self) -> bool:
+        return False
+
+    def override(self, settings: Mapping[str, Any]) -> Any:
+        recipe: Any = self.recipe.override(settings)
+        return recipe.learner().pin(self.pinned)
+
+    def fit(self, training: Training, context: Context) -> Fitted:
+        labels = {**training.outputs, self.plans[0].target.name: training.labels}
+        outputs: dict[str, Output] = {}
+        for plan in self.plans:
+            if (name := plan.target.name) in labels:
+                outputs[name] = plan.for_labels(labels[name])
+            elif not plan.target.optional:
+                raise UserError(f"There are no labels for the output '{name}'.")
+        training = attrs.evolve(training, proteins=self.recipe.trim(training.proteins))
+        plans = [plan for plan in self.plans if plan.target.name in outputs]
+        leaders = [plan for plan in plans if plan.recipe is not None]
+
+        def fit_step(plan: OutputPlan, context: Context) -> Step:
+            name = plan.target.name
+            names = [name, *(one.target.name for one in plans if one.leader == name)]
+            assert plan.recipe is not None
+            pinned = (self.part(name) if len(leaders) > 1 else self).pinned
+            learner = RecipeLearner(plan.recipe, len(plan.recipe.combiners), pinned)
+            fitted = _fit(learner, training, [(one, labels[one]) for one in names], context)
+            return Step(
+                fitted, tuple(map(outputs.__getitem__, names)), self.recipe.trim_initial_met
+            )
+
+        return Outputs(tuple(context.map(fit_step, leaders, "Outputs")))
+
+
+def _fit(
+    learner: Learner, training: Training, labels: Sequence[tuple[str, Labels]], context: Context
+) -> Fitted:
+    (_, first), *others = labels
+    training = attrs.evolve(training, labels=first, outputs=dict(others))
+    # A combiner knows of the first labels only, so it must get no protein that lacks them.
+    known = first.known if learner.depth else np.any([one.known for _, one in labels], axis=0)
+    if not known.all():
+        training = training[known]
+    classifier = learner.recipe.classifier
+    if first.residues is None or (classifier is not None and classifier.several_outputs):
+        return learner.fit(training, context)
+    return ResiduesAsRows(learner.fit(training.by_residue(), context), len(first.classes))
+
+
+@stored("core.residues-as-rows")
+@attrs.frozen(eq=False)
+class ResiduesAsRows(Fitted):
+    """A learner for which each residue is a row, with `width` classes."""
+
+    inner: Fitted
+    width: int
+
+    def predict(self, proteins: Proteins, context: Context) -> Scores:
+        lengths = proteins.lengths
+        filled = np.flatnonzero(lengths)
+        runs = (np.cumsum(lengths) // _RESIDUES_AT_ONCE)[filled]
+        values, notes, probabilities = [np.empty((0, self.width))], [], True
+        for rows in np.split(filled, np.flatnonzero(np.diff(runs)) + 1) if len(filled) else ():
+            scores = self.inner.predict(proteins[rows].residues(), context)
+            owners = np.repeat(rows, lengths[rows])
+            notes += [{int(owners[row]): note} for row, note in scores.notes.items()]
+            probabilities = scores.probabilities
+            values.append(np.nan_to_num(scores.values, nan=probabilities / self.width))
+        found = Scores.by_residue(np.concatenate(values), lengths, probabilities)
+        return attrs.evolve(found, notes=merge_notes(*notes))
+
+    def choices(self) -> Choices:
+        return self.inner.choices()

@@ -1,0 +1,175 @@
+"""Several outputs, decided in order, so that each can agree with those before it."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import attrs
+import numpy as np
+
+from protloc.contracts.decoders import Decoder
+from protloc.contracts.learners import Choices, Fitted
+from protloc.contracts.storage import stored
+from protloc.data.arrays import Ints
+from protloc.data.columns import Column, objects
+from protloc.data.notes import merge_notes
+from protloc.data.organisms import rule_out
+from protloc.data.predictions import Predictions, class_column
+from protloc.data.proteins import Proteins
+from protloc.data.scores import Scores
+from protloc.data.spans import shift_spans
+from protloc.learning.output_columns import Content, default_columns, make_column, parse_content
+from protloc.running.context import Context
+
+SURE_OF_DOMAIN = 0.5
+"""The probability above which a protein that is judged alone is taken for a prokaryote's."""
+
+
+@stored("core.output")
+@attrs.frozen(eq=False)
+class Output:
+    """What one output calls, and what the table shows of it. With a decoder, it is by residue."""
+
+    name: str
+    classes: tuple[str, ...]
+    multilabel: bool = False
+    decoder: Decoder | None = None
+    only: Mapping[str, Mapping[str, tuple[Any, ...]]] = attrs.field(factory=dict)
+    """For some classes, the values that traits must have for the class to be called."""
+    columns: Mapping[str, Content] | None = None
+
+    def check(self) -> None:
+        """Refuse a decoder, rule or column that does not fit the classes."""
+        if self.decoder:
+            self.decoder.check(self.classes)
+        for name in self.only:
+            class_column(self.classes, name, f"in the labels of '{self.name}'")
+        for content in (self.columns or {}).values():
+            parse_content(content, self.classes, self.decoder is not None)
+
+    def settle(self, scores: Scores, proteins: Proteins, context: Context) -> Scores:
+        """The scores with their spans or, by protein, without the classes that cannot be."""
+        if self.decoder and scores.spans is None:
+            found = self.decoder.decode(proteins, scores, self.classes, context)
+            return attrs.evolve(
+                scores, values=found.values, probabilities=found.probabilities, spans=found.spans
+            )
+        impossible = np.zeros(scores.values.shape, dtype=bool)
+        for name, traits in self.only.items():
+            for trait, values in traits.items():
+                impossible[:, class_column(self.classes, name, "")] |= ~proteins.may_be(
+                    trait, values
+                )
+        return rule_out(scores, impossible, self.multilabel)
+
+    def predictions(self, scores: Scores, proteins: Proteins, *options: Any) -> Predictions:
+        ids = proteins.ids.tolist()
+        found = Predictions.from_scores(ids, self.classes, scores, self.multilabel, *options)
+        return attrs.evolve(found, proteins=proteins)
+
+
+@stored("core.step")
+@attrs.frozen(eq=False)
+class Step:
+    """A fitted learner and the outputs that it scores. `trim` is the recipe's trim_initial_met."""
+
+    fitted: Fitted
+    outputs: tuple[Output, ...]
+    trim: bool | str = False
+
+    def run(self, proteins: Proteins, context: Context) -> dict[str, Scores]:
+        """Each output's scores, with positions counted in the proteins as given."""
+        seen = proteins.without_initial_met(self.trim == "all") if self.trim else proteins
+        taken = seen.starts - proteins.starts
+        seen = seen.with_traits(**{n: _shifted(t, -taken) for n, t in proteins.traits.items()})
+        scores = self.fitted.predict(seen, context)
+        given = {**scores.outputs, self.outputs[0].name: attrs.evolve(scores, outputs={})}
+        settled = {}
+        for output in self.outputs:
+            blank = Scores(np.full((len(seen), len(output.classes)), np.nan), True)
+            found = output.settle(given.get(output.name, blank), seen, context)
+            seen = seen.with_traits(**{output.name: _call(output, found, seen)})
+            settled[output.name] = _restored(found, taken)
+        return settled
+
+
+@stored("core.outputs")
+@attrs.frozen(eq=False)
+class Outputs(Fitted):
+    """Scores the first output, with the others in `Scores.outputs` and all their columns."""
+
+    steps: tuple[Step, ...]
+    judge: "Outputs | None" = None
+    """What tells the organism of a protein that lacks that trait: its domain first."""
+    kinds: Mapping[str, str] = attrs.field(factory=dict)
+    """The numpy kind of each of its columns, for a table without rows."""
+
+    @property
+    def outputs(self) -> tuple[Output, ...]:
+        return tuple(output for step in self.steps for output in step.outputs)
+
+    def predict(self, proteins: Proteins, context: Context) -> Scores:
+        columns: dict[str, Column] = {}
+        if self.judge:
+            proteins = proteins.with_traits(organism=self._organisms(proteins, context))
+            columns["organism"] = proteins.trait("organism")
+        found: dict[str, Scores] = {}
+        for step in self.steps:
+            found |= step.run(proteins, context)
+            for output in step.outputs:
+                scores, contents = found[output.name], output.columns
+                if contents is None and (output is not self.outputs[0] or output.decoder):
+                    contents = default_columns(output.name, output.decoder is not None)
+                if contents:
+                    calls = output.predictions(scores, proteins)
+                    columns |= {name: make_column(one, calls) for name, one in contents.items()}
+                proteins = proteins.with_traits(**{output.name: _call(output, scores, proteins)})
+        columns |= {
+            n: c for one in found.values() for n, c in one.columns.items() if n not in columns
+        }
+        notes = merge_notes(*(scores.notes for scores in found.values()))
+        first = found.pop(self.outputs[0].name)
+        return attrs.evolve(first, notes=notes, columns=columns, outputs=found)
+
+    def choices(self) -> Choices:
+        if len(self.steps) == 1:
+            return self.steps[0].fitted.choices()
+        return Choices(parts={step.outputs[0].name: step.fitted.choices() for step in self.steps})
+
+    def _organisms(self, proteins: Proteins, context: Context) -> Column:
+        assert self.judge is not None
+        organisms = proteins.trait("organism").copy()
+        if len(rows := np.flatnonzero(organisms == "")):
+            column = self.judge.outputs[0].classes.index("prokaryote")
+            chance = self.judge.predict(proteins[rows], context).values[:, column]
+            organisms[rows] = np.where(chance > SURE_OF_DOMAIN, "prokaryote", "eukaryote").tolist()
+        return organisms
+
+
+def _call(output: Output, scores: Scores, proteins: Proteins) -> Column:
+    """The output as a trait: its spans or its class, and '' where it abstains."""
+    if scores.spans is not None:
+        return scores.spans
+    return make_column("call", output.predictions(scores, proteins))
+
+
+def _shifted(cells: Column, by: Ints) -> Column:
+    """A trait whose spans, if it holds any, have moved."""
+    if not by.any() or tuple not in map(type, cells):
+        return cells
+    pairs = zip(cells, by.tolist(), strict=True)
+    return objects([cell and shift_spans(cell, shift) for cell, shift in pairs])
+
+
+def _restored(scores: Scores, taken: Ints) -> Scores:
+    """Scores by residue for the proteins before their first residues were `taken` off."""
+    if scores.spans is None or not taken.any():
+        return scores
+    residues = scores.residues
+    if residues is not None:
+        residues = objects(
+            [
+                np.concatenate([one[:1] if len(one) else np.zeros((1, one.shape[1]))] * n + [one])
+                for one, n in zip(residues, taken.tolist(), strict=True)
+            ]
+        )
+    return attrs.evolve(scores, spans=_shifted(scores.spans, taken), residues=residues)
