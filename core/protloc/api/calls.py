@@ -75,7 +75,11 @@ def train(
     loaded.learner()
     check_identity(identity)
     data = read_labelled(
-        proteins, labels, label_field=label_field, only=only, targets=loaded.targets
+        proteins,
+        labels,
+        label_field=label_field,
+        only=only,
+        **({"targets": loaded.targets} if loaded.targets else {}),
     )
     if split is not None:
         data = data[~data.marked_test(split)]

@@ -108,6 +108,18 @@ class Scores:
         answered: Bools = ~np.isnan(self.values[:, 0])
         return answered
 
+    def margins(self, multilabel: bool, least: float = 1e-6) -> Floats:
+        """Margins as they are; probabilities as log-odds or, with one label, centred logarithms.
+
+        No probability counts as nearer to 0 or 1 than `least`.
+        """
+        if not self.probabilities:
+            return self.values
+        clipped = np.clip(self.values, least, 1 - least)
+        logs: Floats = np.log(clipped)
+        logs -= np.log1p(-clipped) if multilabel else logs.mean(axis=1, keepdims=True)
+        return logs
+
     def widened(self, values: Floats, places: Ints) -> Self:
         """These scores as the columns `places` of `values`, whose other classes are not called."""
         values[:, places] = self.values

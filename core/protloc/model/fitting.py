@@ -34,7 +34,7 @@ def training_of(recipe: Recipe, data: Labelled, groups: Ints | Callable[[], Ints
     if column and _has(data, column, "all proteins count the same"):
         weights = _weights(data, column)
     proteins = data.proteins.with_traits(**traits)
-    return Training.of(proteins, data.labels, groups, weights, data.outputs)
+    return Training.of(proteins, data.labels, groups, weights, getattr(data, "outputs", None))
 
 
 def _has(data: Labelled, column: str, consequence: str) -> bool:

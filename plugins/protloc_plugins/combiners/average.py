@@ -20,7 +20,7 @@ from protloc import (
     param,
     stored,
 )
-from protloc_plugins.kernels.probabilities import as_margins, sigmoid, softmax
+from protloc_plugins.kernels.probabilities import sigmoid, softmax
 
 LEARNERS_DOC = "Recipes: names, paths or inline tables. The recipe's own classifier comes first."
 
@@ -82,7 +82,7 @@ class Averaged(Fitted):
         probabilities = {"auto": any(given), "raw": all(given), "log": False}[self.mode]
         total, weight_of_row = np.zeros(found[0].values.shape), np.zeros((len(proteins), 1))
         for scores, weight in zip(found, self.weights, strict=True):
-            values = as_margins(scores, self.multilabel) if self.mode == "log" else scores.values
+            values = scores.margins(self.multilabel) if self.mode == "log" else scores.values
             if probabilities and not scores.probabilities:
                 values = (sigmoid if self.multilabel else softmax)(values)
             answered = scores.answered[:, None]

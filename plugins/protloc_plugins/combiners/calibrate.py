@@ -18,7 +18,7 @@ from protloc import (
     param,
     stored,
 )
-from protloc_plugins.kernels.probabilities import as_margins, sigmoid, softmax
+from protloc_plugins.kernels.probabilities import sigmoid, softmax
 
 
 @attrs.frozen
@@ -50,7 +50,7 @@ class Calibrate(Combiner):
                 "The learner abstained on every held-out protein, so there is nothing to "
                 "calibrate. Put the fallback combiner before calibrate."
             )
-        margins, truth = as_margins(scores[rows], multilabel), training.labels.matrix[rows]
+        margins, truth = scores[rows].margins(multilabel), training.labels.matrix[rows]
         slopes, intercepts = fit_link(margins, truth, multilabel)
         return Calibrated(inner.fit(training, context), slopes, intercepts, multilabel)
 
@@ -96,7 +96,7 @@ class Calibrated(Fitted):
 
     def predict(self, proteins: Proteins, context: Context) -> Scores:
         scores = self.inner.predict(proteins, context)
-        logits = as_margins(scores, self.multilabel) * self.slopes + self.intercepts
+        logits = scores.margins(self.multilabel) * self.slopes + self.intercepts
         return Scores.combined((sigmoid if self.multilabel else softmax)(logits), True, [scores])
 
     def choices(self) -> Choices:

@@ -26,7 +26,6 @@ from protloc_plugins.combiners.average import (
     count_learners,
     numbered_choices,
 )
-from protloc_plugins.kernels.probabilities import as_margins
 
 
 @attrs.frozen
@@ -79,7 +78,7 @@ def _as_features(found: Sequence[Scores], proteins: Proteins, multilabel: bool) 
     """One block a learner: its margin for each class, and whether it abstained."""
     parts = []
     for number, scores in enumerate(found, 1):
-        values = np.column_stack([np.nan_to_num(as_margins(scores, multilabel)), ~scores.answered])
+        values = np.column_stack([np.nan_to_num(scores.margins(multilabel)), ~scores.answered])
         names = [f"{number}.{column}" for column in range(values.shape[1])]
         parts.append(Features(values, names, blocks=((f"learner {number}", len(names)),)))
     return attrs.evolve(Features.join(parts, len(proteins)), proteins=proteins)

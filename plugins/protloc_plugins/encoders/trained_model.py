@@ -4,7 +4,6 @@ import attrs
 import numpy as np
 
 from protloc import Context, Encoder, Features, Model, Proteins, param
-from protloc_plugins.kernels.probabilities import as_margins
 
 
 @attrs.frozen
@@ -24,6 +23,6 @@ class ModelScores(Encoder):
         first = self.model.score(proteins, context)
         outputs = self.model.outputs
         found = [first, *(first.outputs[output.name] for output in outputs[1:])]
-        values = np.hstack([as_margins(scores, multilabel=True) for scores in found])
+        values = np.hstack([scores.margins(multilabel=True) for scores in found])
         names = [f"{output.name}.{name}" for output in outputs for name in output.classes]
         return Features(np.nan_to_num(values), names, first.notes)
