@@ -1,8 +1,10 @@
 """What the PSSM encoders share: where profiles come from, and how their scores are scaled."""
 
 from abc import abstractmethod
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 import attrs
 import numpy as np
@@ -15,11 +17,13 @@ from protloc import (
     Features,
     Floats,
     Ints,
+    Notes,
     Profile,
     Proteins,
+    ResidueEncoder,
     Training,
     UserError,
-    check_feature_size,
+    fingerprint,
     param,
     stored,
 )
@@ -38,10 +42,7 @@ _LOGISTIC = sigmoid(np.arange(256, dtype=np.uint8).view(np.int8).astype(np.float
 
 @attrs.frozen
 class ProfileEncoder(Searching, Encoder):
-    """An encoder of profiles. Subclasses write `names` and `summarise`.
-
-    A segment is described by its rows of the whole protein's profile.
-    """
+    """An encoder of profiles, wherever they come from."""
 
     movable: ClassVar[tuple[str, ...]] = ("database", "fingerprint", "pssms", "alignments")
 
@@ -61,19 +62,14 @@ class ProfileEncoder(Searching, Encoder):
         if sum(isinstance(one, Path) for one in (self.database, self.pssms, self.alignments)) > 1:
             raise UserError("Profiles have one source: set 'database', 'pssms' or 'alignments'.")
         if isinstance(self.database, Path) and not self.fingerprint:
-            found = Database.at(self.database).fingerprint(Context())
+            found = Database.at(self.database).fingerprint()
             object.__setattr__(self, "fingerprint", found)
 
     @abstractmethod
-    def names(self) -> list[str]:
-        """The names of the features."""
-
-    @abstractmethod
-    def summarise(self, scores: Floats, residues: Codes) -> Floats:
-        """The features of one protein, from scaled scores of shape (residues, 20).
-
-        The rows of unknown residues are zero. There is at least one known residue.
-        """
+    def from_profiles(
+        self, proteins: Proteins, profiles: list[Profile | None], notes: Notes
+    ) -> Features:
+        """Features from the profile of each whole protein, through `scaled_rows`."""
 
     @property
     def learns(self) -> bool:
@@ -83,42 +79,62 @@ class ProfileEncoder(Searching, Encoder):
     def external(self) -> bool:
         return any(isinstance(one, Path) for one in (self.database, self.pssms, self.alignments))
 
+    def depends_on(self) -> Any:
+        with suppress(UserError):  # a search says so, if it comes to one
+            if isinstance(self.database, Path):
+                database = Database.at(self.database)
+                return super().depends_on(), database.files, database.selection
+        return super().depends_on()
+
     def fit(self, training: Training, context: Context) -> tuple[Encoder, Features]:
         if not self.learns:
             return super().fit(training, context)
-        whole = training.proteins.whole()
-        fitted = WithTrainingDatabase(self, *packed(whole[np.unique(whole.identical())]))
+        whole = training.proteins.parents()[0] if self.by_residue else training.proteins.whole()
+        holder = RowsWithTrainingDatabase if self.by_residue else WithTrainingDatabase
+        fitted = holder(self, *packed(whole[np.unique(whole.identical())]))
         return fitted, fitted.encode(training.proteins, context)
 
     def encode(self, proteins: Proteins, context: Context) -> Features:
-        whole = proteins.whole()
-        for key, path in (("pssms", self.pssms), ("alignments", self.alignments)):
-            if path is not None:
-                profiles = profiles_from_files(key, path, whole, context)
-                return self.from_profiles(proteins, profiles, NO_FILE)
-        if not isinstance(self.database, Path):
-            raise UserError("Profiles need a source: set 'database', 'pssms' or 'alignments'.")
-        fingerprint = self._check_database(self.database, context)
-        profiles = self.searched_profiles(whole, self.database, fingerprint, context)
-        return self.from_profiles(proteins, profiles)
+        return self.described(proteins, None, context)
 
-    def from_profiles(
-        self, proteins: Proteins, profiles: list[Profile | None], note: str = NO_HITS
-    ) -> Features:
-        """Features from the profile of each whole protein. BLOSUM62 stands in for None."""
-        names = self.names()
-        check_feature_size(len(proteins), len(names))
-        values = np.zeros((len(proteins), len(names)))
+    def described(self, proteins: Proteins, held: Proteins | None, context: Context) -> Features:
+        """The features, from a search of the `held` training proteins or from the source named."""
+        whole, note = proteins.whole(), NO_HITS
+        if held is not None:
+            if self.external:
+                raise UserError(
+                    "This model searches its own training proteins. Train it again to take "
+                    "profiles from elsewhere."
+                )
+            profiles = self.searched_profiles(whole, held, fingerprint(packed(held)), context)
+        elif isinstance(self.database, Path):
+            content = self._check_database(self.database, context)
+            profiles = self.searched_profiles(whole, self.database, content, context)
+        elif path := self.pssms or self.alignments:
+            key, note = "pssms" if self.pssms else "alignments", NO_FILE
+            profiles = profiles_from_files(key, path, whole, context)
+        else:
+            raise UserError("Profiles need a source: set 'database', 'pssms' or 'alignments'.")
+        notes = {row: note for row, profile in enumerate(profiles) if profile is None}
+        return self.from_profiles(proteins, profiles, notes)
+
+    def scaled_rows(
+        self, proteins: Proteins, profiles: list[Profile | None]
+    ) -> Iterator[tuple[int, Floats, Codes]]:
+        """The row, scaled scores and residues of each protein that has a known residue.
+
+        A segment gets its rows of the whole protein's profile, and BLOSUM62 stands in for None.
+        The scores of unknown residues are zero.
+        """
         offsets = proteins.offsets
-        for row in np.flatnonzero(proteins.has_known_residue()):
+        for row in np.flatnonzero(proteins.has_known_residue()).tolist():
             residues = proteins.codes[proteins.starts[row] : proteins.ends[row]]
             if (profile := profiles[row]) is None:
                 scores = self._scaled(single_sequence_profile(residues))
             else:
                 scores = self._scaled(profile[offsets[row] : offsets[row] + len(residues)])
             scores[residues == UNKNOWN] = 0
-            values[row] = self.summarise(scores, residues)
-        return Features(values, names, {row: note for row, p in enumerate(profiles) if p is None})
+            yield row, scores, residues
 
     def _scaled(self, profile: Profile) -> Floats:
         if self.scaling == "logistic":
@@ -130,10 +146,11 @@ class ProfileEncoder(Searching, Encoder):
         return scores
 
     def _check_database(self, path: Path, context: Context) -> str:
-        found = Database.at(path).fingerprint(context)
+        database = Database.at(path)
+        found = database.fingerprint()
         if self.fingerprint == "any":
             context.warn(f"{path} is not checked against the database that was used in training.")
-        elif found != self.fingerprint:
+        elif found != self.fingerprint != database.first_release_fingerprint(context):
             raise UserError(
                 f"{path} is not the database that was used in training, so its profiles would "
                 "differ. Name the original with --set database=PATH, train again, or accept this "
@@ -152,13 +169,13 @@ class WithTrainingDatabase(Encoder):
     lengths: Ints
 
     def encode(self, proteins: Proteins, context: Context) -> Features:
-        if self.encoder.external:
-            raise UserError(
-                "This model searches its own training proteins. Train it again to take profiles "
-                "from elsewhere."
-            )
-        database = unpacked(self.codes, self.lengths)
-        profiles = self.encoder.searched_profiles(
-            proteins.whole(), database, database.fingerprint(), context
-        )
-        return self.encoder.from_profiles(proteins, profiles)
+        return self.encoder.described(proteins, unpacked(self.codes, self.lengths), context)
+
+
+@stored("pssm.with-training-database")
+@attrs.frozen(eq=False)
+class RowsWithTrainingDatabase(ResidueEncoder, WithTrainingDatabase):
+    """The same for an encoder of residues."""
+
+    def encode_residues(self, proteins: Proteins, context: Context) -> Features:
+        return WithTrainingDatabase.encode(self, proteins, context)

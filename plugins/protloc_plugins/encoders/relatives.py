@@ -77,7 +77,7 @@ class Relatives(Encoder):
 
     @property
     def external(self) -> bool:
-        return self.reference != "training"
+        return isinstance(self.reference, Path)
 
     def depends_on(self) -> Any:
         return [bundled_path(name) for name in _BUNDLED if name == self.reference]
@@ -145,7 +145,7 @@ class InReference(Encoder):
                 queries,
                 ceilings,
                 self.settings.near_test,
-                self.settings.external,
+                self.settings.reference != "training",
                 context,
             )
             targets = hits[:, 0]

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import attrs
 
-from protloc import Context, Engine, Hits, Profile, Proteins, Search
+from protloc import Context, Engine, Hits, Profile, Proteins, Search, param
 from protloc_plugins.engines.databases import blast_name, prepared
 from protloc_plugins.engines.hit_tables import Hit, as_hits, parse_hit
 from protloc_plugins.engines.programs import numbered_fasta, run, scratch_folder
@@ -19,8 +20,15 @@ class Blast(Engine):
     """Runs blastp, or psiblast for profiles and for more than one round.
 
     It needs NCBI BLAST+ (Debian: ncbi-blast+). All but the E-value and the number of rounds are
-    BLAST's defaults.
+    BLAST's defaults. A profile is that of psiblast -out_ascii_pssm: the one with which the last
+    round searched. After a single round, it is built from that round's hits.
     """
+
+    after_last_round: bool = param(False, "Build the profile from the last round's hits instead.")
+
+    @classmethod
+    def upgrade(cls, fields: dict[str, Any]) -> dict[str, Any]:
+        return {"after_last_round": True, **fields}
 
     @property
     def external(self) -> bool:
@@ -48,9 +56,12 @@ class Blast(Engine):
     def profiles(
         self, queries: Proteins, database: Proteins | Path, search: Search, context: Context
     ) -> Iterator[tuple[int, Profile | None]]:
+        output = ["-out_ascii_pssm", "pssm", "-outfmt", "6 evalue"]
+        if self.after_last_round or search.iterations == 1:
+            output.append("-save_pssm_after_last_round")
+
         # psiblast keeps only its last query's PSSM, and writes none without hits.
         def build(row: int, context: Context) -> tuple[int, Profile | None]:
-            output = "-save_pssm_after_last_round", "-out_ascii_pssm", "pssm", "-outfmt", "6 evalue"
             arguments = "-db", blast_name(path), *_rounds(search), *output
             with scratch_folder() as folder:
                 run("psiblast", *arguments, folder=folder, given=numbered_fasta(queries[row]))

@@ -1,6 +1,7 @@
 """Sequence databases on disk: FASTA, or prepared for BLAST or MMseqs2. Any engine takes any."""
 
 import hashlib
+import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -9,11 +10,13 @@ from typing import Literal, Self
 
 import attrs
 
-from protloc import Context, Proteins, UserError, read_batches
-from protloc_plugins.disk_cache import DiskCache, digest
+from protloc import Context, Proteins, UserError, fingerprint, read_batches
+from protloc_plugins.disk_cache import DiskCache
 from protloc_plugins.engines.programs import run, scratch_folder, write_numbered_fasta
 
 Format = Literal["fasta", "blast", "mmseqs"]
+
+_ID_LISTS = "GILIST", "SEQIDLIST", "TAXIDLIST", "TILIST", "OIDLIST"
 
 
 @attrs.frozen
@@ -23,10 +26,15 @@ class Database:
     path: Path
     format: Format
     files: tuple[Path, ...]
+    selection: tuple[Path, ...] = ()
+    """Where a BLAST alias takes only some sequences: its lists of ids, and the volumes' ids."""
 
     @classmethod
     def at(cls, path: Path) -> Self:
-        """The database at `path`, which for a prepared one is the stem of its files' names."""
+        """The database at `path`, which for a prepared one is the stem of its files' names.
+
+        A BLAST database that is not there is looked for by its name in the folders of BLASTDB.
+        """
         try:
             if Path(f"{path}.dbtype").is_file() and path.is_file():
                 if Path(f"{path}.dbtype").read_bytes()[:2] != bytes(2):
@@ -35,22 +43,28 @@ class Database:
             if path.is_file() and path.suffix not in (".pal", ".pin", ".psq", ".phr"):
                 return cls(path, "fasta", (path,))
             stem = path.with_suffix("") if path.is_file() else path
-            if files := _blast_files(stem):
-                return cls(stem, "blast", files)
+            for place in _places(stem):
+                if files := _blast_files(place):
+                    return cls(place, "blast", files, _selection(files))
         except OSError as error:
             raise UserError(f"Cannot read the database {path}: {error.strerror}.") from None
         raise UserError(
             f"There is no FASTA file, BLAST protein database or MMseqs2 database at {path}. "
-            "Say where it is with --set database=PATH."
+            "Say where it is with --set database=PATH, or name its folder in BLASTDB."
         )
 
     def indexed_for_blast(self) -> bool:
-        """Whether makeblastdb has made a database of this name since the file last changed."""
-        made = [file.stat().st_mtime for file in _blast_files(self.path)]
-        return bool(made) and min(made) >= self.path.stat().st_mtime
+        """Whether makeblastdb has made a database of all this file since it last changed."""
+        files = _blast_files(self.path)
+        made = [file.stat().st_mtime for file in files]
+        return bool(made) and min(made) >= self.path.stat().st_mtime and not _selection(files)
 
-    def fingerprint(self, context: Context) -> str:
-        """A hash of the content, so that a copy is the same database. It is worked out once."""
+    def fingerprint(self) -> str:
+        """Of the content, so that a copy is the same database."""
+        return fingerprint(self.files, self.selection)
+
+    def first_release_fingerprint(self, context: Context) -> str:
+        """What the models of protloc 0.1 hold in place of `fingerprint`. It is worked out once."""
 
         def hash_files() -> bytes:
             hashes = []
@@ -59,12 +73,7 @@ class Database:
                     hashes.append(hashlib.file_digest(file, "sha256").digest())
             return hashlib.sha256(b"".join(hashes)).hexdigest()[:32].encode()
 
-        try:
-            states = [(str(file), file.stat()) for file in self.files]
-            key = digest([(name, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for name, s in states])
-            return DiskCache.open("fingerprints", context).get(key, hash_files).decode()
-        except OSError as error:
-            raise UserError(f"Cannot read {error.filename}: {error.strerror}.") from None
+        return DiskCache.open("fingerprints", context).get(self.fingerprint(), hash_files).decode()
 
     def blocks(self) -> Iterator[Proteins]:
         """The sequences. A prepared database is read by its own program."""
@@ -87,14 +96,41 @@ def blast_name(path: Path) -> str:
     return f'"{path}"'
 
 
+def _places(path: Path) -> list[Path]:
+    """Where BLAST would look for a database or a list: at its path, then under BLASTDB."""
+    folders = [
+        Path(one).absolute() for one in os.environ.get("BLASTDB", "").split(os.pathsep) if one
+    ]
+    names = [path.relative_to(Path.cwd())] if path.is_relative_to(Path.cwd()) else []
+    return [path, *(folder / name for name in (*names, path.name) for folder in folders)]
+
+
+def _named_in(alias: Path, *keys: str) -> list[Path]:
+    """The paths on an alias file's lines that start with these keys."""
+    text = alias.read_text(errors="replace")
+    listed = " ".join(re.findall(rf"^[ \t]*(?:{'|'.join(keys)})\b(.*)", text, re.MULTILINE))
+    return [(alias.parent / (a or b)).resolve() for a, b in re.findall(r'"(.*?)"|(\S+)', listed)]
+
+
 def _blast_files(stem: Path, within: tuple[Path, ...] = ()) -> tuple[Path, ...]:
     """The sequence file of one volume, or an alias file and those of the volumes it lists."""
     alias, volume = Path(f"{stem}.pal"), Path(f"{stem}.psq")
     if not alias.is_file() or stem in within:
         return (volume,) if volume.is_file() else ()
-    listed = " ".join(re.findall(r"^DBLIST(.*)", alias.read_text(errors="replace"), re.MULTILINE))
-    stems = [(stem.parent / (a or b)).resolve() for a, b in re.findall(r'"(.*?)"|(\S+)', listed)]
-    return alias, *(file for one in stems for file in _blast_files(one, (*within, stem)))
+    files = [alias]
+    for listed in _named_in(alias, "DBLIST"):
+        found = (_blast_files(place, (*within, stem)) for place in _places(listed))
+        files += next(filter(None, found), ())
+    return tuple(files)
+
+
+def _selection(files: tuple[Path, ...]) -> tuple[Path, ...]:
+    named = [
+        path for file in files if file.suffix == ".pal" for path in _named_in(file, *_ID_LISTS)
+    ]
+    lists = [next(filter(Path.is_file, _places(path)), path) for path in named]
+    headers = [file.with_suffix(".phr") for file in files if lists and file.suffix == ".psq"]
+    return *lists, *headers
 
 
 @contextmanager
@@ -120,10 +156,8 @@ def prepared(
     ):
         yield database.path
     else:
-        key, cache = (
-            digest(format, database.fingerprint(context)),
-            DiskCache.open("databases", context),
-        )
+        key = fingerprint(format, database.fingerprint())
+        cache = DiskCache.open("databases", context)
         with context.progress.task(f"Preparing {source.name}", None):
             folder = context.cache.get(
                 key, lambda: cache.get_folder(key, lambda new: fill(new, database.blocks()))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import attrs
 import numpy as np
@@ -17,13 +18,17 @@ from protloc import (
     Search,
     UserError,
     create,
+    fingerprint,
     param,
     some,
 )
-from protloc_plugins.disk_cache import DiskCache, digest
+from protloc_plugins.disk_cache import DiskCache
 from protloc_plugins.similarity.packing import packed, unpacked
 
 _QUERIES_A_TASK = 256
+
+_FORMAT = 2
+"""Raise this when a search would now give another result."""
 
 
 @attrs.frozen(slots=False)
@@ -35,6 +40,12 @@ class Searching:
     )
     iterations: int = param(3, "The most rounds of the search.", at_least=1, at_most=100)
     evalue: float = param(0.001, "The largest E-value of a hit.", at_least=1e-100, at_most=1000)
+
+    def depends_on(self) -> Any:
+        try:
+            return self.engine.version()
+        except UserError:  # a search says so, if it comes to one
+            return None
 
     def best_hits(
         self, queries: Proteins, targets: Proteins, context: Context
@@ -53,18 +64,17 @@ class Searching:
                 best[rows, 0], best[rows, 1] = theirs[hits.targets[firsts]], hits.bits[firsts]
             return best.astype("<f8").tobytes()
 
-        sets = [(len(one), one.fingerprint()) for one in (queries, targets)]
-        key = digest(self._settings(context), sets)
+        key = fingerprint(self._settings(context), packed(queries), packed(targets))
         kept = context.cache.get(key, lambda: DiskCache.open("hits", context).get(key, find))
         rows, bits = np.frombuffer(kept, "<f8").reshape(-1, 2).T
         return rows.astype(np.int64), bits
 
     def searched_profiles(
-        self, proteins: Proteins, database: Proteins | Path, fingerprint: str, context: Context
+        self, proteins: Proteins, database: Proteins | Path, content: str, context: Context
     ) -> list[Profile | None]:
-        """Each protein's profile in the database with that fingerprint, or None without hits."""
-        cache = DiskCache.open(f"profiles/{digest(self._settings(context), fingerprint)}", context)
-        keys = [digest(codes) for codes in proteins.as_bytes()]
+        """Each protein's profile in the database whose fingerprint is `content`, or None."""
+        cache = DiskCache.open(f"profiles/{fingerprint(self._settings(context), content)}", context)
+        keys = [fingerprint(codes) for codes in proteins.as_bytes()]
         usable = proteins.has_known_residue()
         kept = {key: cache.read(key) if ok else b"" for key, ok in zip(keys, usable, strict=True)}
         todo = list({key: row for row, key in enumerate(keys) if kept[key] is None}.values())
@@ -78,9 +88,9 @@ class Searching:
                             f"The engine's profile of {some([queries.ids[row]])} has the shape "
                             f"{profile.shape}, for {lengths[row]:,} residues. Try another engine."
                         )
-                    content = b"" if profile is None else profile.astype(np.int8).tobytes()
-                    cache.write(keys[todo[row]], content)
-                    kept[keys[todo[row]]] = content
+                    entry = b"" if profile is None else profile.astype(np.int8).tobytes()
+                    cache.write(keys[todo[row]], entry)
+                    kept[keys[todo[row]]] = entry
                     advance(1)
         return [
             np.frombuffer(found, np.int8).reshape(-1, UNKNOWN) if (found := kept[key]) else None
@@ -108,5 +118,5 @@ class Searching:
         return Search(self.evalue, self.iterations)
 
     def _settings(self, context: Context) -> tuple[object, ...]:
-        version = context.cache.get(("version", repr(self.engine)), self.engine.version)
-        return self.engine, version, self._search
+        version = context.cache.get(("version", fingerprint(self.engine)), self.engine.version)
+        return _FORMAT, self.engine, version, self._search

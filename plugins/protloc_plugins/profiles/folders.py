@@ -38,6 +38,12 @@ def profiles_from_files(
     pairs = zip(proteins.ids.tolist(), proteins.as_bytes(), strict=True)
     profiles = [folder.profile(id, np.frombuffer(codes, np.uint8)) for id, codes in pairs]
     missing = [id for id, one in zip(proteins.ids, profiles, strict=True) if one is None]
+    folder.served |= len(missing) < len(proteins)
+    if missing and not folder.served and not context.later_batch:
+        raise UserError(
+            f"{path} has no file for any of the proteins ({some(missing)}), and BLOSUM62 alone "
+            f"would give calls without grounds. Say where their files are with --set {key}=PATH."
+        )
     if missing:
         context.warn(
             f"{path} has no file for {some(missing)}, so BLOSUM62 stands in for the profile. "
@@ -74,6 +80,7 @@ class _Folder:
     def __init__(self, key: str, path: Path) -> None:
         self.read = _FORMATS[key][0]
         self.files = _list_files(key, path)
+        self.served = False
         self.only = path if path.is_file() else None
         self.by_name = {name: file for file in reversed(self.files) for name in _names(file)}
 

@@ -8,11 +8,20 @@ import protloc
 from families import family, fasta, protein, relative
 from protloc import Context, Search, UserError
 from protloc_plugins.engines.databases import Database
+from protloc_plugins.engines.programs import run
 from protloc_plugins.profiles.log_odds import single_sequence_profile
+from protloc_plugins.profiles.pssm_files import read_pssm
 
 ENGINES = "hmmer", "blast", "mmseqs"
 TARGETS = [*family(1), *family(2), *(protein(n) for n in range(10, 30))]
 LONG_ID = "sp|P1|" + "a::b/(+)" * 40
+
+
+def stepping_stones():
+    """A protein that shares no residue with protein(1), and then relatives of both."""
+    step = relative(protein(1), 0.45, 7)
+    far = "".join(s if s != q else "A" for q, s in zip(protein(1), step, strict=True))
+    return [far, step, *(relative(step, 0.8, n) for n in range(4))]
 
 
 @pytest.fixture
@@ -68,11 +77,7 @@ def test_a_profile_learns_what_the_family_has_at_a_position(engine, need):
 
 @pytest.mark.parametrize("engine", ["hmmer", "blast"])
 def test_a_second_round_reaches_a_relative_of_the_relatives(engine, need):
-    query = protein(1)
-    steps = [relative(query, 0.45, 7)]
-    steps += [*(relative(steps[0], 0.8, n) for n in range(4))]
-    far = "".join(s if s != q else "A" for q, s in zip(query, steps[0], strict=True))
-    arguments = protloc.read([query]), protloc.read([far, *steps])
+    arguments = protloc.read([protein(1)]), protloc.read(stepping_stones())
     assert 0 not in need(engine).hits(*arguments, Search(0.001, 1), Context()).targets
     assert 0 in need(engine).hits(*arguments, Search(0.001, 3), Context()).targets
 
@@ -146,3 +151,43 @@ def test_a_blast_database_beside_a_fasta_file_is_used_until_the_file_changes(
     prepare("blast", tmp_path)
     assert not protloc.encode("pssm-mean", [protein(1)], engine="blast", database=path).notes
     assert len(list((fresh_cache / "databases").iterdir())) == 1
+
+
+def test_a_blast_alias_is_known_by_its_list_of_ids_too(need, tmp_path, fresh_cache):
+    need("blast")
+    (tmp_path / "in.fasta").write_text(fasta(TARGETS, "id"))
+    make = ["makeblastdb", "-in", "in.fasta", "-dbtype", "prot", "-parse_seqids", "-out", "db"]
+    subprocess.run(make, cwd=tmp_path, check=True, capture_output=True)
+    (tmp_path / "some.pal").write_text("TITLE some\nDBLIST db\nSEQIDLIST ids.txt\n")
+    settings = {"engine": "blast", "database": tmp_path / "some"}
+    (tmp_path / "ids.txt").write_text("id0\nid1\n")
+    trained = protloc.create("pssm-mean", **settings)
+    assert not trained.encode(protloc.read([protein(1)]), Context()).notes
+    (tmp_path / "ids.txt").write_text("id4\nid5\n")
+    assert protloc.encode("pssm-mean", [protein(1)], **settings).notes
+    with pytest.raises(UserError, match="not the database that was used in training"):
+        trained.encode(protloc.read([protein(1)]), Context())
+
+
+def test_a_database_and_an_aliass_volumes_are_found_through_blastdb(need, database, monkeypatch):
+    need("blast")
+    volume = prepare("blast", database.parent)
+    monkeypatch.chdir(database.parents[1])
+    (database.parents[1] / "all.pal").write_text("TITLE all\nDBLIST db\n")
+    monkeypatch.setenv("BLASTDB", f"/absent:{volume.parent}")
+    for engine in ("blast", "hmmer"):
+        assert not protloc.encode("pssm-mean", [protein(1)], engine=engine, database="db").notes
+    assert Database.at(database.parents[1] / "all").files[1] == volume.with_suffix(".psq")
+
+
+def test_blast_profiles_are_those_of_plain_psiblast(need, tmp_path):
+    engine, path = need("blast"), tmp_path / "in.fasta"
+    path.write_text(fasta(stepping_stones()))
+    run("makeblastdb", "-in", path, "-dbtype", "prot", folder=tmp_path)
+    plain = "-db", path, "-num_iterations", 2, "-out_ascii_pssm", "pssm"
+    run("psiblast", *plain, folder=tmp_path, given=fasta([protein(1)]))
+    arguments = protloc.read([protein(1)]), path, Search(0.001, 2), Context()
+    [(_, profile)] = engine.profiles(*arguments)
+    assert np.array_equal(profile, read_pssm(tmp_path / "pssm").scores)
+    [(_, later)] = protloc.create("blast", after_last_round=True).profiles(*arguments)
+    assert not np.array_equal(profile, later)

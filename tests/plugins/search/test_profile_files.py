@@ -216,3 +216,36 @@ def test_any_damage_to_an_alignment_gives_profiles_or_a_user_error(text):
             residues = re.sub("[-.~_]", "", row).replace("*", "X")
             if residues:
                 assert alignment.profile_of(codes(residues)).shape == (len(residues), 20)
+
+
+@pytest.mark.parametrize("key", ["pssms", "alignments"])
+def test_it_is_an_error_if_no_protein_has_a_file_but_not_if_a_later_batch_has_none(key, tmp_path):
+    (tmp_path / "a.pssm").write_text(pssm_text("MKTAWC"))
+    (tmp_path / "a.a3m").write_text(">a\nMKTAWC\n")
+    encoder, new = protloc.create("pssm-mean", **{key: tmp_path}), protloc.read(["MKW", "MKY"])
+    with pytest.raises(UserError, match=f"no file for any of the proteins.*--set {key}=PATH"):
+        encoder.encode(new, protloc.Context())
+    assert len(encoder.encode(new, protloc.Context(later_batch=True)).notes) == 2
+
+
+def test_each_residue_gets_its_row_and_its_neighbours(tmp_path):
+    (tmp_path / "p.pssm").write_text(pssm_text("MKXAWC"))
+    encoder = protloc.create("pssm", pssms=tmp_path, scaling="raw", reach=1)
+    residues = protloc.read({"p": "MKXAWC", "q": "W"}).residues()
+    found, rows = encoder.encode(residues, protloc.Context()), in_our_order(SCORES)
+    assert found.names[::20] == ["pssm-1_A", "pssm_A", "pssm+1_A"]
+    assert found.values[0].tolist() == [*[0] * 20, *rows[0], *rows[1]]
+    assert found.values[3].tolist() == [*[0] * 20, *rows[3], *rows[4]]
+    assert found.values[6, 20 + ALPHABET.index("W")] == 11 and list(found.notes) == [6]
+
+
+def test_rows_from_the_training_proteins_average_to_pssm_mean():
+    labelled = protloc.read_labelled([*family(1), *family(2)], list("aaaabbbb"))
+    training, context = protloc.Training.of(labelled.proteins, labelled.labels), protloc.Context()
+    pooled = protloc.create("pool", encoders=["pssm"], pools=["mean"], first=[], last=[])
+    (rows, found), (mean, expected) = (
+        encoder.fit(training, context) for encoder in (pooled, protloc.create("pssm-mean"))
+    )
+    assert np.allclose(found.values, expected.values)
+    query = protloc.read([protein(1)])
+    assert np.allclose(rows.encode(query, context).values, mean.encode(query, context).values)
