@@ -75,6 +75,8 @@ def cli():
         command = [sys.executable, "-m", "protloc", *map(str, arguments)]
         env = {**os.environ, **(env or {})}
         done = subprocess.run(command, capture_output=True, encoding="utf-8", env=env, **options)
+        lines = done.stderr.splitlines(keepends=True)  # whichever test runs a kernel first compiles
+        done.stderr = "".join(line for line in lines if "ompiling" not in line)
         assert done.returncode == status, done.stderr
         assert "Traceback" not in done.stderr
         return done

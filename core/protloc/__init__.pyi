@@ -25,6 +25,7 @@ from .contracts.plugin import param as param
 from .contracts.registry import REGISTRY as REGISTRY
 from .contracts.storage import parts_of as parts_of
 from .contracts.storage import stored as stored
+from .contracts.storage import values_in as values_in
 from .data.arrays import Bools as Bools
 from .data.arrays import Codes as Codes
 from .data.arrays import Floats as Floats

@@ -7,8 +7,8 @@ from protloc.contracts.registry import PLUGIN_KINDS
 from protloc.testing import check_encoder, check_plugin
 
 BUILT_IN = [e.name for e in protloc.REGISTRY.entries(*PLUGIN_KINDS) if e.package == "protloc"]
-NEED_FILES = "precomputed", "esm2"
-"""The kit runs on these where their files are made: below, and in the tests of esm2."""
+NEED_FILES = "precomputed", "esm2", "esm2-states", "scikit-learn", "trained"
+"""These need a file, a model or an estimator, so they are checked where that is made."""
 
 
 @pytest.mark.parametrize("name", [name for name in BUILT_IN if name not in NEED_FILES])

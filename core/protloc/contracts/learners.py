@@ -32,6 +32,9 @@ class Classifier(Plugin, ABC):
     multilabel: ClassVar[bool] = False
     """Whether it takes `multilabel` labels, answering for each class apart from the others."""
 
+    classes_apart: ClassVar[bool] = False
+    """Whether one fit on `multilabel` labels equals a separate fit for each class."""
+
     reads_proteins: ClassVar[bool] = False
     """Whether it reads `features.proteins`, so that a recipe needs no encoder."""
 
@@ -125,7 +128,9 @@ class Learner(ABC):
         """Whether one fit on `multilabel` labels equals a separate fit for each class."""
         classifier = self.recipe.classifier
         learns = any(encoder.learns for encoder in self.recipe.encoders)
-        return self.depth == 0 and classifier is not None and classifier.multilabel and not learns
+        return (
+            self.depth == 0 and classifier is not None and classifier.classes_apart and not learns
+        )
 
     def override(self, settings: Mapping[str, Any]) -> Self:
         """The learner with other values for variables or paths such as 'classifier.C'."""

@@ -8,6 +8,7 @@ import attrs
 import pluggy
 
 from protloc.data.errors import UserError
+from protloc.data.training import Training
 
 hookimpl = pluggy.HookimplMarker("protloc")
 
@@ -30,6 +31,9 @@ class Plugin:
     movable: ClassVar[tuple[str, ...]] = ()
     """The parameters that --set may change in a trained model, such as a database's path."""
 
+    abbreviations: ClassVar[Mapping[str, tuple[str, ...]]] = {}
+    """For a list parameter, the words that stand for many values. `tune` tries each value."""
+
     example: ClassVar[Mapping[str, Any]] = {}
     """Parameters for `protloc check`, where some are required or the defaults are slow."""
 
@@ -37,6 +41,12 @@ class Plugin:
     def named_classes(self) -> tuple[str, ...]:
         """The classes that its parameters name. Training refuses one that the labels lack."""
         return ()
+
+    def check_within(self, recipe: Any) -> None:
+        """For an encoder: raise UserError if it makes no sense in the recipe that was loaded."""
+
+    def check_training(self, training: Training) -> None:
+        """Raise UserError before any work starts, if it must not learn from these proteins."""
 
     def depends_on(self) -> Any:
         """What its results depend on beyond its fields: files (as Paths), a program's version.

@@ -139,8 +139,9 @@ class Outputs(Fitted):
         assert self.judge is not None
         organisms = proteins.trait("organism").copy()
         if len(rows := np.flatnonzero(organisms == "")):
-            column = self.judge.outputs[0].classes.index("prokaryote")
-            chance = self.judge.predict(proteins[rows], context).values[:, column]
+            domain = self.judge.outputs[0]
+            scores = self.judge.steps[0].run(proteins[rows], context)[domain.name]
+            chance = scores.values[:, domain.classes.index("prokaryote")]
             organisms[rows] = np.where(chance > SURE_OF_DOMAIN, "prokaryote", "eukaryote").tolist()
         return organisms
 

@@ -6,6 +6,7 @@ from typing import Any
 import attrs
 import numpy as np
 
+from protloc.contracts.plugin import Plugin
 from protloc.contracts.storage import parts_of, replace_parts
 from protloc.data.arrays import Floats, Ints
 from protloc.data.errors import UserError, some, suggest
@@ -67,7 +68,7 @@ def _weights(data: Labelled, column: str) -> Floats | None:
 
 def fit_model(recipe: Recipe, training: Training, context: Context) -> Model:
     labels, sample = training.labels, training.proteins[:1]
-    check_classes(recipe, labels)
+    check_training(recipe, training)
     with context.progress.task(f"Training {recipe.name}", None):
         fitted = recipe.learner().fit(training, context)
         scores = fitted.predict(sample, context)
@@ -89,14 +90,22 @@ def fit_model(recipe: Recipe, training: Training, context: Context) -> Model:
     )
 
 
-def check_classes(recipe: Recipe, labels: Labels) -> None:
-    """Refuse labels from which there is nothing to learn, or that lack a class the recipe names."""
+def check_training(recipe: Recipe, training: Training) -> None:
+    """Refuse labels from which there is nothing to learn, or that a plugin objects to."""
+    labels = training.labels
     keys = set(map(label_key, labels.classes))
     plugins = recipe.outputs[0].recipe if recipe.outputs else recipe
     own = replace_parts(plugins, lambda part: () if isinstance(part, Model) else None)
-    for name in (n for part in parts_of(own) for n in getattr(part, "named_classes", ())):
-        if label_key(name) not in keys:
-            raise UserError(f"The recipe names a class '{name}'. {suggest(name, labels.classes)}")
+    for plugin in (part for part in parts_of(own) if isinstance(part, Plugin)):
+        plugin.check_training(training)
+        for name in plugin.named_classes:
+            if label_key(name) not in keys:
+                advice = suggest(name, labels.classes)
+                raise UserError(f"The recipe names a class '{name}'. {advice}")
+    check_classes(recipe, labels)
+
+
+def check_classes(recipe: Recipe, labels: Labels) -> None:
     present = [name for name, count in zip(labels.classes, labels.counts, strict=True) if count]
     if len(present) < 2:
         raise UserError(

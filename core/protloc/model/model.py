@@ -150,8 +150,9 @@ class Model:
 
     def survey(self, batches: Iterable[Proteins], context: Context) -> dict[str, str]:
         """The organism of each `source` file, or '' where each protein must be judged alone."""
-        judge = self.fitted.judge if isinstance(self.fitted, Outputs) else None
-        return survey(judge, batches, context) if judge else {}
+        if isinstance(self.fitted, Outputs) and self.fitted.judge:
+            return survey(self.fitted, batches, context)
+        return {}
 
     def settle_organism(self, proteins: Proteins, organism: Organism, context: Context) -> Proteins:
         """The proteins of a whole input, with the organism that is given or that they show."""

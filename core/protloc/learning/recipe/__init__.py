@@ -10,7 +10,9 @@ import attrs
 
 from protloc.contracts.encoders import Encoder
 from protloc.contracts.learners import Classifier, Combiner, Ensemble, Learner
+from protloc.contracts.plugin import Plugin
 from protloc.contracts.registry import REGISTRY
+from protloc.contracts.storage import parts_of
 from protloc.data import limits
 from protloc.data.errors import UserError, suggest
 from protloc.data.proteins import Proteins
@@ -70,8 +72,12 @@ class Recipe:
         with _nested():
             recipe = cls._build(apply_settings(document, settings or {}))
             recipe._check()
+        for learner in recipe._learners:
+            for encoder in parts_of(learner.encoders):
+                if isinstance(encoder, Plugin):
+                    encoder.check_within(learner)
         for combiner in (one for part in recipe._learners for one in part.combiners):
-            for key in set(combiner.overrides).intersection(settings or ()):
+            for key in set(combiner.overrides) & {k.removeprefix("vars.") for k in settings or ()}:
                 name = REGISTRY.name_of(combiner)
                 log.warning("The combiner '%s' chooses '%s', so your value is replaced.", name, key)
         return recipe
