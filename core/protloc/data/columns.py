@@ -17,7 +17,7 @@ Columns: TypeAlias = Mapping[str, Column]
 def empty_column(kind: str, count: int) -> Column:
     """`count` empty cells of a numpy kind, such as 'f'."""
     if kind in "iu":
-        return np.ma.masked_all(count, dtype=np.int64)
+        return np.ma.MaskedArray(np.zeros(count, dtype=np.int64), mask=np.ones(count, dtype=bool))
     if kind in "fb":
         return np.full(count, np.nan if kind == "f" else False)
     return np.full(count, "", dtype=object)

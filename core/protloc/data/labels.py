@@ -86,7 +86,7 @@ class Labels:
         spans = zip(proteins.starts.tolist(), proteins.ends.tolist(), strict=True)
         for row, (start, end) in enumerate(spans):
             occurs[row, residues[start:end]] = True
-        missing = ~occurs[:, :-1].any(axis=1)
+        missing = occurs[:, :-1].sum(axis=1) == 0
         return cls(tuple(classes), occurs[:, :-1], False, missing, residues)
 
     @classmethod

@@ -113,7 +113,7 @@ class Predictions:
         for row, order in zip(several.tolist(), orders, strict=True):
             names[row] = SEPARATOR.join(self.classes[c] for c in order[: counts[row]])
         if self.proteins is not None:
-            for row in np.flatnonzero(~self.proteins.has_known_residue()):
+            for row in np.flatnonzero(~self.proteins.has_known_residue()).tolist():
                 names[row] = ""
         return names
 
@@ -151,7 +151,7 @@ class Predictions:
         if keep is None and min_confidence is None:
             return self
         options = {**self.options, "keep": keep, "min_confidence": min_confidence}
-        return attrs.evolve(self[chosen.any(axis=1)], options=options)
+        return attrs.evolve(self[np.flatnonzero(chosen.any(axis=1))], options=options)
 
     def columns(self) -> dict[str, Any]:
         """The table that `protloc predict` writes, by column."""

@@ -124,7 +124,7 @@ class Proteins:
         """The proteins with these traits, each one value for all or one value a protein."""
         columns = dict(self.traits)
         for name, values in traits.items():
-            cells = [values] * len(self) if np.isscalar(values) else values
+            cells: Any = [values] * len(self) if np.isscalar(values) else values
             if len(cells) != len(self):
                 raise UserError(f"There are {len(self):,} proteins but {len(cells):,} of '{name}'.")
             if name in FLAGS:
@@ -144,7 +144,8 @@ class Proteins:
         values = list(values)
         wider = {"", *(one for one, kinds in DOMAINS.items() if set(kinds).intersection(values))}
         vague = np.fromiter(map(wider.__contains__, self.trait(trait)), bool, len(self))
-        return self.is_known_as(trait, values) | vague
+        possible: Bools = self.is_known_as(trait, values) | vague
+        return possible
 
     def notes(self) -> Notes:
         """What the reader remarked, and which proteins have no known residue."""

@@ -51,7 +51,7 @@ class Target:
         if self.classes:
             order = [name for name in self.classes if name in labels.classes]
             labels = labels.select(np.array([*map(labels.classes.index, order)], dtype=np.int64))
-        missing = ~labels.matrix.any(axis=1)
+        missing = labels.matrix.sum(axis=1) == 0
         return attrs.evolve(labels, missing=missing if missing.any() else None)
 
     def _residue_labels(self, cells: Sequence[Cell], proteins: Proteins) -> Labels:

@@ -9,7 +9,7 @@ import numpy as np
 
 from protloc.contracts.learners import Choices, Fitted
 from protloc.contracts.storage import needs_outside, parts_of, stored
-from protloc.data.columns import empty_column
+from protloc.data.columns import empty_column, objects
 from protloc.data.errors import UserError
 from protloc.data.notes import merge_notes
 from protloc.data.organisms import (
@@ -222,7 +222,7 @@ class Model:
         """Scores without rows, which have every column and output."""
         first, *others = (
             Scores(
-                np.empty((0, len(one.classes))), True, spans=one.decoder and empty_column("O", 0)
+                np.empty((0, len(one.classes))), True, spans=objects([]) if one.decoder else None
             )
             for one in self.outputs
         )

@@ -1,7 +1,7 @@
 """Judging which organism a file's proteins come from, by a sample of them."""
 
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from itertools import groupby, pairwise
 from operator import itemgetter
 
 import attrs
@@ -37,7 +37,7 @@ def _by_source(batches: Iterable[Proteins]) -> Iterator[tuple[str, Proteins]]:
     for batch in batches:
         sources = batch.trait("source")
         edges = [0, *(np.flatnonzero(sources[1:] != sources[:-1]) + 1), len(batch)]
-        for start, end in zip(edges, edges[1:], strict=False) if len(batch) else ():
+        for start, end in pairwise(edges) if len(batch) else ():
             yield sources[start], batch[start:end]
 
 
@@ -65,11 +65,11 @@ def _organism(model: Outputs, sample: Proteins, context: Context) -> str:
     sure = (scores.values >= _SURE).sum(axis=0)
     if sure.min() > _MOST_STRANGERS * sure.sum() or sure.max() < len(sample) / 2:
         return ""
-    domain = model.judge.outputs[0].classes[sure.argmax()]
+    domain = model.judge.outputs[0].classes[int(sure.argmax())]
     if domain not in scores.outputs:
         return domain
     shares = _mixture(scores.outputs[domain].values[scores.outputs[domain].answered])
-    kind = outputs[domain].classes[shares.argmax()]
+    kind = outputs[domain].classes[int(shares.argmax())]
     if kind not in DOMAINS[domain] or shares.max() < _LEAST_OF_KIND:
         return domain
     # An alga may be spelled like an animal: never rule out a place that the file plainly has.
