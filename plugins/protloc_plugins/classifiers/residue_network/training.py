@@ -1,172 +1,146 @@
-"""Training the network with PyTorch, and writing it out as plain arrays."""
+"""Training one network with PyTorch, in a way that a stopped run can take up again."""
 
+import io
 import threading
-from typing import TYPE_CHECKING, Any
+import time
+from typing import Any
 
 import attrs
 import numpy as np
 import torch
-from torch import nn
 from torch.nn import functional
 
-from protloc import UNKNOWN, Codes, Context, Floats, Labels, UserError
-from protloc_plugins.classifiers.residue_network.network import CELL, OUTSIDE, Layer, Network
-from protloc_plugins.constants import by_residue
+from protloc import Context, Ints, UserError, fingerprint
+from protloc_plugins.classifiers.residue_network.course import Course, Lesson
+from protloc_plugins.classifiers.residue_network.layout import Layout, numbered
+from protloc_plugins.classifiers.residue_network.network import Member
+from protloc_plugins.classifiers.residue_network.settings import Settings
+from protloc_plugins.classifiers.residue_network.trainee import Trainee
+from protloc_plugins.disk_cache import DiskCache
 
-if TYPE_CHECKING:
-    from protloc_plugins.classifiers.residue_network import ResidueNetwork
+CHECKPOINT_SECONDS = 20.0
+"""The least time between checkpoints. A fit that is over sooner leaves none."""
 
-TAPS, EMBEDDING, HEADS, HIDDEN, BATCH = 9, 16, 4, 128, 64
+_FORMAT = 1
+"""Raise this when the same settings would now train another network."""
 
 _seeding = threading.Lock()  # layers take their first weights from the process's one generator
 
 
-class Trainee(nn.Module):  # type: ignore[misc]
-    """`Network`, with the normalisation and the outputs that only training needs."""
+def train(plan: Settings, course: Course, number: int, context: Context) -> Member:
+    """The member `number`. Each pass has random numbers of its own, so resuming changes nothing."""
+    name = "residue-network", str(number)
+    school = School(plan, course, int(context.random(*name).integers(2**62)))
+    disk = DiskCache.open("networks", context)
+    key = fingerprint(_FORMAT, attrs.evolve(plan, members=1), course, number, context.seed)
+    done = school.restore(kept) if (kept := disk.read(key)) else 0
+    passes = course.passes(plan, context.random(*name, "order"))
+    checkpoints = [time.monotonic()]
 
-    def __init__(self, plan: "ResidueNetwork", classes: int, taught: int) -> None:
-        super().__init__()
-        self.plan, width, cells = plan, plan.channels, (plan.first + plan.last) // CELL
-        self.embedding = nn.Parameter(torch.tensor(_blosum_embedding(), dtype=torch.float32))
-        self.filters = nn.Conv2d(EMBEDDING, width, (1, TAPS), padding=(0, TAPS // 2), bias=False)
-        self.filter_norm = nn.BatchNorm2d(width)
-        self.positions = nn.Parameter(torch.zeros(1, width, 1, cells))
-        self.convolutions = nn.ModuleList(
-            nn.Conv2d(width, width, (1, 3), padding=(0, step), dilation=(1, step), bias=False)
-            for step in plan.dilations
-        )
-        self.norms = nn.ModuleList(nn.BatchNorm2d(width) for _ in plan.dilations)
-        self.attention = nn.Linear(width, HEADS, bias=False)
-        focus = torch.zeros(cells, HEADS)
-        focus[:10, 0], focus[-2:, 1] = 2, 3  # two heads start where sorting signals lie
-        self.focus = nn.Parameter(focus)
-        self.summary_norm = nn.BatchNorm1d(width * (HEADS + 1))
-        self.hidden = nn.Linear(width * (HEADS + 1), HIDDEN)
-        self.output = nn.Linear(HIDDEN, classes)
-        self.recital = nn.Linear(width, taught)
+    def run(epoch: int, context: Context) -> None:
+        batches, random = next(passes), context.random(*name, str(epoch))
+        if epoch < done:
+            return
+        for step, rows in enumerate(batches):
+            school.step(rows, (epoch + (step + 0.5) / len(batches)) / plan.epochs, random)
+        final = epoch + 1 == plan.epochs and (done or len(checkpoints) > 1)
+        if final or time.monotonic() - checkpoints[-1] >= CHECKPOINT_SECONDS:
+            disk.write(key, school.checkpoint(epoch + 1))
+            checkpoints.append(time.monotonic())
 
-    def forward(self, codes: Any, random: np.random.Generator | None = None) -> tuple[Any, Any]:
-        """The logits and the cells. Dropout draws from `random`, so that threads do not meet."""
-
-        def drop(x: Any) -> Any:
-            if random is None:
-                return x
-            kept = torch.from_numpy(random.random(x.shape) >= self.plan.dropout)
-            return x * kept / (1 - self.plan.dropout)
-
-        x = self.filters(functional.embedding(codes, self.embedding)[:, None].permute(0, 3, 1, 2))
-        x = self.filter_norm(functional.max_pool2d(x, (1, CELL))).relu() + self.positions
-        for convolution, norm in zip(self.convolutions, self.norms, strict=True):
-            x = x + norm(convolution(x)).relu()
-        cells = x.permute(0, 2, 3, 1)[:, 0]
-        attention = (self.attention(cells) + self.focus).transpose(1, 2).softmax(2)
-        summary = torch.cat([(attention @ cells).flatten(1), cells.max(1)[0]], 1)
-        hidden = self.hidden(drop(self.summary_norm(summary))).relu()
-        return self.output(drop(hidden)), cells
-
-    def export(self) -> Network:
-        """The same function without torch."""
-        filters = np.einsum(
-            "re,cet->trc", _array(self.embedding), _array(self.filters.weight)[:, :, 0]
-        )
-        scale, shift = _folded(self.filter_norm)
-        # A negative scale would turn the cell's greatest into its least, so `train` allows none.
-        filters = np.ascontiguousarray(filters * scale)
-        convolutions = []
-        for convolution, norm in zip(self.convolutions, self.norms, strict=True):
-            weights, (factor, bias) = _array(convolution.weight)[:, :, 0].T, _folded(norm)
-            convolutions.append(Layer(weights.reshape(-1, len(bias)) * factor, bias))
-        factor, bias = _folded(self.summary_norm)
-        hidden = _array(self.hidden.weight).T
-        return Network(
-            self.plan.first,
-            self.plan.last,
-            filters,
-            shift,
-            _array(self.positions[0, :, 0].T),
-            self.plan.dilations,
-            tuple(convolutions),
-            Layer(_array(self.attention.weight.T), _array(self.focus)),
-            Layer(hidden * factor[:, None], bias @ hidden + _array(self.hidden.bias)),
-            Layer(_array(self.output.weight.T), _array(self.output.bias)),
-        )
+    attrs.evolve(context, jobs=1, cluster=None).map(run, range(plan.epochs), "Training the network")
+    return school.trainee.export()
 
 
-def train(
-    plan: "ResidueNetwork", codes: Codes, labels: Labels, lessons: Floats | None, context: Context
-) -> Network:
-    """A network fitted to the labels of the rows of `codes`, and to the teacher's `lessons`."""
-    torch.set_num_threads(1)
-    random = context.random("residue-network")
-    with _seeding, torch.random.fork_rng(devices=[]):
-        torch.manual_seed(context.seed)
-        trainee = Trainee(plan, len(labels.classes), 1 if lessons is None else lessons.shape[2])
-    trainee.to(memory_format=torch.channels_last)
-    batches = -(-len(codes) // BATCH)
-    optimiser = torch.optim.AdamW(trainee.parameters(), weight_decay=0.1, fused=True)
-    steps = max(plan.epochs * batches, 10)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(
-        optimiser, plan.learning_rate, steps, pct_start=0.15
-    )
-    targets, substitutes = torch.from_numpy(labels.matrix.astype(np.float32)), _substitutes()
-    several = functional.binary_cross_entropy_with_logits
+class School:
+    """A network in training, with its optimiser."""
 
-    def step(rows: Any) -> None:
-        batch = codes[rows].astype(np.int64)
-        mutated = random.random(batch.shape) < plan.mutation
-        mutated[:, -CELL:] = False  # SKL and KDEL bear no substitution
-        draws = random.integers(substitutes.shape[1], size=mutated.sum())
-        batch[mutated] = substitutes[batch[mutated], draws]
-        logits, cells = trainee(torch.from_numpy(batch), random)
-        if labels.multilabel:
-            loss = several(logits, targets[rows], reduction="sum") / len(rows)
-        else:
-            loss = functional.cross_entropy(logits, targets[rows])
-        if lessons is not None:
-            wanted = torch.from_numpy(lessons[rows])
-            errors = (trainee.recital(cells) - wanted) * (wanted[..., :1] != 0)
-            loss = loss + plan.teacher_weight * errors.square().mean()
+    def __init__(self, plan: Settings, course: Course, seed: int) -> None:
+        torch.set_num_threads(1)
+        self.plan, self.course = plan, course
+        self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        self.halved = _has_bfloat16(self.device)
+        with _seeding, torch.random.fork_rng(devices=[]):
+            torch.default_generator.manual_seed(seed)
+            self.trainee = Trainee(plan, course.features.shape[1], course.widths).to(self.device)
+        weights = self.trainee.parameters()
+        self.optimiser = torch.optim.AdamW(weights, weight_decay=plan.decay, fused=True)
+
+    def checkpoint(self, passes: int) -> bytes:
+        moments = self.optimiser.state_dict() if passes < self.plan.epochs else None
+        torch.save((passes, self.trainee.state_dict(), moments), file := io.BytesIO())
+        return file.getvalue()
+
+    def restore(self, checkpoint: bytes) -> int:
+        """Go back to a checkpoint, and say after how many passes it was made."""
+        file = io.BytesIO(checkpoint)
+        passes, weights, moments = torch.load(file, self.device, weights_only=True)
+        self.trainee.load_state_dict(weights)
+        if moments:
+            self.optimiser.load_state_dict(moments)
+        return int(passes)
+
+    def step(self, rows: Ints, progress: float, random: np.random.Generator) -> None:
+        plan, course = self.plan, self.course
+
+        def drop(shape: tuple[int, ...], share: float) -> Any:
+            kept = random.random(shape, dtype=np.float32) >= share
+            return self._tensor(kept / np.float32(1 - share))
+
+        layout = course.vary(rows, plan, random)
+        features = self._tensor(course.features[rows])
+        weak = self._tensor(plan.weak_output & (course.weights[rows] < 1))
+        with torch.autocast(self.device.type, torch.bfloat16, self.halved):
+            outputs = self.trainee(layout, features, weak, drop)
+        loss = self._loss(rows, layout, *outputs)
         if not loss.isfinite():
             raise UserError("Training residue-network diverged. Lower its 'learning_rate'.")
-        optimiser.zero_grad()
+        self.trainee.zero_grad()
         loss.backward()
-        optimiser.step()
-        schedule.step()
-        trainee.filter_norm.weight.data.clamp_(min=1e-4)
+        self.optimiser.param_groups[0]["lr"] = plan.learning_rate * _schedule(progress)
+        self.optimiser.step()
+        self.trainee.norm.weight.data.clamp_(min=1e-4)
 
-    def epoch(number: int, context: Context) -> None:
-        for rows in np.array_split(random.permutation(len(codes)), batches):
-            step(rows)
+    def _loss(self, rows: Ints, layout: Layout, proteins: Any, residues: Any, recital: Any) -> Any:
+        loss, rest = 0, {False: proteins, True: residues}
+        for lesson in self.course.lessons:
+            width, logits = len(lesson.class_weights), rest[lesson.by_residue]
+            rest[lesson.by_residue] = logits[:, width:]
+            loss += self._lesson_loss(lesson, logits[:, :width], rows, layout)
+        if self.course.recitals is not None:
+            owner, number = numbered(layout.counts[:-1])
+            wanted = self._tensor(self.course.recitals[rows[owner], number]).float()
+            loss += self.plan.teacher_weight * (recital[: len(owner)] - wanted).square().mean()
+        return loss
 
-    serial = attrs.evolve(context, jobs=1, cluster=None)
-    serial.map(epoch, range(plan.epochs), "Training the network")
-    return trainee.export()
+    def _lesson_loss(self, lesson: Lesson, logits: Any, rows: Ints, layout: Layout) -> Any:
+        weights = self._tensor(lesson.class_weights)
+        if lesson.by_residue:
+            known = np.repeat(np.append(lesson.known[rows], False), layout.counts * self.plan.cell)
+            truth = np.where(known & (layout.places >= 0), lesson.truth[layout.places], -1)
+            classes = self._tensor(truth).long()
+            total = functional.cross_entropy(
+                logits, classes, weights, ignore_index=-1, reduction="sum"
+            )
+            return total / max((truth >= 0).sum(), 1)
+        targets, asked = self._tensor(lesson.truth[rows]).float(), self._tensor(lesson.known[rows])
+        if lesson.multilabel:
+            losses = functional.binary_cross_entropy_with_logits(logits, targets, reduction="none")
+        else:
+            losses = -targets * logits.log_softmax(1)
+        return (losses @ weights * asked).mean()
+
+    def _tensor(self, array: Any) -> Any:
+        return torch.from_numpy(array).to(self.device)
 
 
-def _array(tensor: Any) -> Floats:
-    return np.ascontiguousarray(tensor.detach().numpy())
+def _schedule(progress: float) -> float:
+    """The share of the peak rate: up in a straight line, and down in another."""
+    return min(progress / 0.05, (1 - progress) / 0.8, 1)
 
 
-def _folded(norm: Any) -> tuple[Floats, Floats]:
-    """The factor and the bias that a trained batch normalisation amounts to."""
-    factor = norm.weight / (norm.running_var + norm.eps).sqrt()
-    return _array(factor), _array(norm.bias - factor * norm.running_mean)
-
-
-def _blosum_embedding() -> Floats:
-    """Vectors that start similar residues close together, and the outside far from all."""
-    scores = by_residue("residue_vectors", "blosum62")
-    centred = scores - scores.mean(axis=0) - scores.mean(axis=1)[:, None] + scores.mean()
-    values, vectors = np.linalg.eigh(centred)
-    embedding = np.zeros((OUTSIDE + 1, EMBEDDING))
-    embedding[:UNKNOWN, 1:] = vectors[:, 1 - EMBEDDING :] * np.sqrt(values[1 - EMBEDDING :])
-    embedding[OUTSIDE, 0] = 2
-    return embedding
-
-
-def _substitutes() -> Any:
-    """128 replacements for each code: other residues by their BLOSUM62 odds, a quarter unknown."""
-    odds = 2 ** (by_residue("residue_vectors", "blosum62") / 2) * (1 - np.eye(UNKNOWN))
-    shares = np.cumsum(odds / odds.sum(axis=1, keepdims=True), axis=1) * 0.75
-    residues = [np.searchsorted(row, (np.arange(128) + 0.5) / 128) for row in shares]
-    return np.vstack([residues, np.full(128, UNKNOWN), np.full(128, OUTSIDE)])
+def _has_bfloat16(device: Any) -> bool:
+    """Without instructions of its own, bfloat16 is slower than float32."""
+    if device.type == "cuda":
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    return bool(torch.cpu._is_avx512_bf16_supported())
