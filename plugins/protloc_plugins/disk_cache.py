@@ -1,6 +1,6 @@
 """Costly results, such as those of searches, kept between runs.
 
-Every entry is named by a hash of all that determines it, and appears by an atomic rename. So runs
+Every entry is named by the `fingerprint` of all that determines it, and appears by an atomic rename. So runs
 share the folder without locks, and a killed run leaves only whole entries.
 """
 
@@ -10,14 +10,12 @@ import tempfile
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 from typing import Self
 
 import attrs
-import platformdirs
 
-from protloc import Context
+from protloc import Context, cache_folder
 
 _FORMAT = 1
 """Raise this when a search would now give another result."""
@@ -37,17 +35,7 @@ class DiskCache:
     @classmethod
     def open(cls, name: str, context: Context) -> Self:
         """The folder `name` under PROTLOC_CACHE, or else under the user's cache folder."""
-        root = Path(os.environ.get("PROTLOC_CACHE") or platformdirs.user_cache_path("protloc"))
-        folder = root.expanduser().absolute() / name
-        with suppress(OSError):
-            folder.mkdir(parents=True, exist_ok=True)
-        if not os.access(folder, os.W_OK | os.X_OK):
-            context.warn(
-                f"Cannot write to {root}, so results are not kept. Set PROTLOC_CACHE to a folder."
-            )
-            folder = Path(_stand_in().name) / name
-            folder.mkdir(parents=True, exist_ok=True)
-        return cls(folder)
+        return cls(cache_folder(name, context))
 
     def read(self, key: str) -> bytes | None:
         """The entry, or None if it is missing or fails its checksum."""
@@ -85,8 +73,3 @@ class DiskCache:
                     if not final.is_dir():  # otherwise another run got there first
                         raise
         return final
-
-
-@cache
-def _stand_in() -> "tempfile.TemporaryDirectory[str]":
-    return tempfile.TemporaryDirectory(prefix="protloc-")

@@ -1,18 +1,22 @@
 """Running encoders: checked, labelled by block, and shared within a call."""
 
 from collections.abc import Sequence
+from functools import cached_property
+from itertools import chain, repeat
+from typing import Any
 
 import attrs
 import numpy as np
 
-from protloc.contracts.learners import Encoder
+from protloc.contracts.encoders import Encoder
 from protloc.contracts.registry import REGISTRY
-from protloc.data.arrays import Codes, Ints
+from protloc.data.arrays import Ints
 from protloc.data.errors import UserError, some
 from protloc.data.features import Features
 from protloc.data.proteins import Proteins
 from protloc.data.training import Training
 from protloc.running.context import Context
+from protloc.running.fingerprints import fingerprint
 
 
 def run_encoders(encoders: Sequence[Encoder], proteins: Proteins, context: Context) -> Features:
@@ -57,24 +61,35 @@ def _checked(encoder: Encoder, features: Features, proteins: Proteins) -> Featur
     return attrs.evolve(features, blocks=features.blocks or ((name, expected[1]),), proteins=None)
 
 
-@attrs.frozen(eq=False)
+@attrs.frozen(eq=False, slots=False)
 class _Encoded:
     """The rows that one encoder has made so far of the proteins in one array of codes."""
 
-    codes: Codes  # held so that its id, which is in the key, is not reused
-    spans: Ints
-    order: Ints
+    parts: tuple[Proteins, ...]  # which hold the codes, so that their id in the key is not reused
     features: Features
 
     @property
     def nbytes(self) -> int:
-        return self.features.nbytes + 2 * self.spans.nbytes
+        return self.features.nbytes + 200 * len(self.features)
 
-    def rows(self, spans: Ints) -> Ints:
-        """The row of each span, or -1."""
-        places = np.searchsorted(self.spans, spans, sorter=self.order)
-        rows = self.order[np.minimum(places, len(self.order) - 1)]
-        return np.where(self.spans[rows] == spans, rows, -1)
+    @cached_property
+    def _row_of(self) -> dict[Any, int]:
+        keys = chain.from_iterable(map(_row_keys, self.parts))
+        return {key: row for row, key in enumerate(keys)}
+
+    def rows(self, keys: list[Any]) -> Ints:
+        """The row of each key, or -1."""
+        return np.fromiter(map(self._row_of.get, keys, repeat(-1)), np.int64, len(keys))
+
+
+def _row_keys(proteins: Proteins) -> list[Any]:
+    """What tells apart whole proteins in one array of codes: their spans and their traits."""
+    columns = [(proteins.starts << 24 | proteins.lengths).tolist()]
+    for name in sorted(proteins.traits):
+        cells = proteins.traits[name].tolist()
+        plain = set(map(type, cells)) <= {str, bool, int}
+        columns.append(cells if plain else list(map(fingerprint, cells)))
+    return list(zip(*columns, strict=True))
 
 
 def _shared(encoder: Encoder, proteins: Proteins, context: Context) -> Features:
@@ -90,17 +105,21 @@ def _shared(encoder: Encoder, proteins: Proteins, context: Context) -> Features:
     whole = np.array_equal(lengths, proteins.parent_ends - proteins.parent_starts)
     if not (len(proteins) and whole and lengths.all()):
         return encode(proteins)
-    spans = proteins.starts << 24 | lengths
+    rows = None
 
     def extend(known: _Encoded | None) -> _Encoded:
+        nonlocal rows
         if known is None:
-            return _Encoded(proteins.codes, spans, np.argsort(spans), encode(proteins))
-        new = known.rows(spans) < 0
-        if not new.any():
+            return _Encoded((proteins,), encode(proteins))
+        rows = known.rows(_row_keys(proteins))
+        if not (new := rows < 0).any():
             return known
-        features = Features.stack([known.features, encode(proteins[new])])
-        both = np.concatenate([known.spans, spans[new]])
-        return _Encoded(proteins.codes, both, np.argsort(both), features)
+        rows[new] = len(known.features) + np.arange(new.sum())
+        features = Features.stack([known.features, encode(added := proteins[new])])
+        return _Encoded((*known.parts, added), features)
 
-    known = context.encodings.update((type(encoder), repr(encoder), id(proteins.codes)), extend)
-    return known.features if known.spans is spans else known.features[known.rows(spans)]
+    # The encoder is kept beside its fingerprint, so that its id is not reused.
+    _, name = context.cache.get(("encoder", id(encoder)), lambda: (encoder, fingerprint(encoder)))
+    key = type(encoder), name, id(proteins.codes), frozenset(proteins.traits)
+    known = context.encodings.update(key, extend)
+    return known.features if rows is None else known.features[rows]

@@ -18,6 +18,9 @@ from protloc.running.cache_folder import cache_folder
 
 _LARGE = 2**22
 """Bytes from which a file's hash is kept on disk, so that a database is read once."""
+_LARGE_FOLDER = 2**26
+"""Bytes of small files past which a folder, such as one of alignments, is too slow to read for
+each run. Its files then stand for their sizes and times, which change whenever the content does."""
 _SETTLED = 3
 """Seconds after which another change to a file must show in its times, on any file system."""
 
@@ -58,8 +61,11 @@ def _content(value: Any) -> Iterator[Any]:
             yield from _content(item)
     elif isinstance(value, np.ndarray):
         yield f"array{value.dtype.str}{value.shape}".encode()
-        if value.dtype.hasobject:
-            yield from _content(value.tolist())
+        if value.dtype.hasobject or type(value) is not np.ndarray:  # the latter may have a mask
+            cells = value.ravel().tolist()
+            if set(map(type, cells)) == {str}:  # ids and descriptions, of which there are millions
+                cells = np.fromiter(map(len, cells), np.int64), "".join(cells)
+            yield from _content(cells)
         else:
             yield np.ascontiguousarray(value).reshape(-1).view(np.uint8)
     else:
@@ -77,7 +83,7 @@ def _plainer(value: Any) -> tuple[bytes, Any]:
         return b"path", _stored_at(value)
     if isinstance(value, Proteins):  # not `codes`, which may hold other proteins too
         sequences = b"\xff".join(value.whole().as_bytes())
-        traits = getattr(value, "traits", {})
+        traits = sorted(value.traits.items())
         return b"proteins", (sequences, value.offsets, value.lengths, value.ids, traits)
     if attrs.has(cls := type(value)):
         outside = value.depends_on() if hasattr(value, "depends_on") else ()
@@ -92,17 +98,23 @@ def _stored_at(path: Path) -> Any:
     try:
         if path.is_dir():
             files = sorted(file for file in path.rglob("*") if file.is_file())
-            return [(file.relative_to(path).as_posix(), _file_hash(file)) for file in files]
+            small = sum(size for file in files if (size := file.stat().st_size) < _LARGE)
+            name = _file_hash if small <= _LARGE_FOLDER else _stamp
+            return [(file.relative_to(path).as_posix(), name(file)) for file in files]
         return _file_hash(path) if path.is_file() else str(path)
     except OSError as error:
         raise UserError(f"Cannot read {error.filename or path}: {error.strerror}.") from None
 
 
+def _stamp(path: Path) -> Any:
+    state = path.stat()
+    return state.st_size, state.st_mtime_ns, state.st_ctime_ns
+
+
 def _file_hash(path: Path) -> bytes:
     state, kept = path.stat(), None
     if state.st_size >= _LARGE and time.time() - max(state.st_mtime, state.st_ctime) > _SETTLED:
-        stamp = str(path.resolve()), state.st_size, state.st_mtime_ns, state.st_ctime_ns
-        kept = cache_folder("files") / fingerprint(stamp)
+        kept = cache_folder("files") / fingerprint(str(path.resolve()), _stamp(path))
         with suppress(OSError):
             if len(found := kept.read_bytes()) == 32:
                 return found

@@ -1,6 +1,6 @@
 """Composition, transition and distribution of three groups of residues."""
 
-from typing import Literal, get_args
+from typing import ClassVar, Literal, get_args
 
 import attrs
 import numpy as np
@@ -20,7 +20,7 @@ from protloc import (
     param,
     suggest,
 )
-from protloc_plugins.constants import constants
+from protloc_plugins.constants import TableEncoder, constants
 from protloc_plugins.encoders.column_lists import check_distinct
 from protloc_plugins.kernels.alphabets import Alphabet
 from protloc_plugins.kernels.counting import longest
@@ -34,7 +34,7 @@ _COLUMNS = {
 
 
 @attrs.frozen
-class Ctd(Encoder):
+class Ctd(TableEncoder):
     """Composition, transition and distribution (CTD) of the three groups of each property.
 
     21 features a property, 273 in all, part by part. charge.C1 is the share of known residues in
@@ -43,6 +43,8 @@ class Ctd(Encoder):
     floor(q n) of the group's n, and at least of the first; an empty group has zeros. From Dubchak
     et al. (1995).
     """
+
+    constants_file: ClassVar[str] = "ctd"
 
     properties: tuple[str, ...] | dict[str, tuple[str, ...]] = param(
         tuple(constants("ctd")),
@@ -74,12 +76,12 @@ class Ctd(Encoder):
         return Promises(bounds=(0, 1), unchanged_by=("reversal",))
 
     def _groups(self, name: str) -> Codes:
-        known = self.properties if isinstance(self.properties, dict) else constants("ctd")
+        known = self.properties if isinstance(self.properties, dict) else self.tables
         if name not in known:
             raise UserError(f"'properties' names the unknown '{name}'. {suggest(name, known)}")
         if len(known[name]) != 3:
             raise UserError(f"'properties' gives {name} {len(known[name])} groups. It needs 3.")
-        return Alphabet.of(tuple(known[name]), "properties").codes
+        return Alphabet.of(tuple(known[name]), {}, "properties").codes
 
 
 @kernel

@@ -1,13 +1,13 @@
 """Whole-protein properties, as ExPASy's ProtParam defines them."""
 
 from collections.abc import Callable
-from typing import Literal, get_args
+from typing import Any, ClassVar, Literal, get_args
 
 import attrs
 import numpy as np
 
 from protloc import ALPHABET, Context, Encoder, Features, Floats, Proteins, param
-from protloc_plugins.constants import by_residue, constants
+from protloc_plugins.constants import TableEncoder
 from protloc_plugins.encoders.column_lists import check_distinct
 from protloc_plugins.kernels.counting import composition
 from protloc_plugins.kernels.lagged import pair_values
@@ -24,7 +24,7 @@ _ALIPHATIC = np.array([{"A": 1, "V": 2.9, "I": 3.9, "L": 3.9}.get(x, 0) for x in
 
 
 @attrs.frozen
-class ProtParam(Encoder):
+class ProtParam(TableEncoder):
     """Molecular weight, isoelectric point, charge, GRAVY, instability and aliphatic index.
 
     6 features. The weight is in daltons, from average masses. The charge is the net charge at
@@ -33,6 +33,8 @@ class ProtParam(Encoder):
     sum of the dipeptide weights of Guruprasad et al. (1990). The aliphatic index is A + 2.9 V +
     3.9 (I + L) in percent (Ikai, 1980). An unknown residue has no mass and is not counted in L.
     """
+
+    constants_file: ClassVar[str] = "protparam"
 
     properties: tuple[Property, ...] = param(get_args(Property), "In column order.")
     pk: Literal["bjellqvist", "emboss", "lehninger"] = param("bjellqvist", "The set of pK values.")
@@ -44,22 +46,23 @@ class ProtParam(Encoder):
     def encode(self, proteins: Proteins, context: Context) -> Features:
         counts = composition(proteins, shares=False)
         known = counts.sum(axis=1)
-        length, charges = np.maximum(known, 1), _Charges.of(proteins, counts, self.pk)
+        length = np.maximum(known, 1)
+        charges = _Charges.of(proteins, counts, self.tables["pk"][self.pk])
 
         def total(scale: Floats) -> Floats:
             sums: Floats = np.einsum("ij,j->i", counts, scale)
             return sums
 
         def dipeptide_weights() -> Floats:
-            table = by_residue("protparam", "instability")[None]
+            table = self.by_residue_table("instability")[None]
             return pair_values(proteins, table, 1, mean=False)[:, 0, 0]
 
-        water = constants("protparam")["water"]
+        water = self.tables["water"]
         formulas: dict[str, Callable[[], Floats]] = {
-            "molecular_weight": lambda: total(by_residue("protparam", "mass")) + water,
+            "molecular_weight": lambda: total(self.by_residue_table("mass")) + water,
             "isoelectric_point": charges.isoelectric_point,
             "charge": lambda: charges.net(np.full(len(proteins), 10**-self.ph)),
-            "gravy": lambda: total(by_residue("protparam", "hydropathy")) / length,
+            "gravy": lambda: total(self.by_residue_table("hydropathy")) / length,
             "instability_index": lambda: 10 * dipeptide_weights() / length,
             "aliphatic_index": lambda: 100 * total(_ALIPHATIC) / length,
         }
@@ -76,8 +79,7 @@ class _Charges:
     acids: Floats
 
     @classmethod
-    def of(cls, proteins: Proteins, counts: Floats, pk_set: str) -> "_Charges":
-        table = constants("protparam")["pk"][pk_set]
+    def of(cls, proteins: Proteins, counts: Floats, table: dict[str, Any]) -> "_Charges":
         filled = proteins.lengths > 0
         groups: list[tuple[Floats, Floats | float]] = []
         sides = ("positive", "first", proteins.starts), ("negative", "last", proteins.ends - 1)

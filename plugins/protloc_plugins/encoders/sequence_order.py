@@ -1,6 +1,6 @@
 """Chou's descriptors, which add to the composition how alike residues at each lag are."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 import attrs
 import numpy as np
@@ -17,7 +17,7 @@ from protloc import (
     merge_notes,
     param,
 )
-from protloc_plugins.constants import by_residue, constants
+from protloc_plugins.constants import TableEncoder, constants
 from protloc_plugins.encoders.column_lists import check_distinct
 from protloc_plugins.indices import INDICES_DOC, NORMALISE_DOC, IndexEncoder, Normalise
 from protloc_plugins.kernels.counting import composition, too_short
@@ -88,12 +88,14 @@ class Apaac(Paac):
 
 
 @attrs.frozen
-class Socn(Encoder):
+class Socn(TableEncoder):
     """Sequence-order coupling numbers.
 
     lag features for each distance, socn.schneider-wrede.lag1 and so on: tau(d), the mean squared
     distance between residues d apart. From Chou (2000).
     """
+
+    constants_file: ClassVar[str] = "distances"
 
     lag: int = param(30, LAG_DOC, at_least=1, at_most=MOST_LAGS)
     distances: tuple[Literal["schneider-wrede", "grantham"], ...] = param(
@@ -113,7 +115,7 @@ class Socn(Encoder):
 
     def coupling_numbers(self, proteins: Proteins) -> Floats:
         """Shape (proteins, distances, lag)."""
-        tables = np.array([by_residue("distances", name) for name in self.distances])
+        tables = np.array([self.by_residue_table(name) for name in self.distances])
         return pair_values(proteins, tables**2, self.lag, self.coupling == "mean")
 
     def promises(self) -> Promises:

@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import ClassVar
 
 import attrs
 import numpy as np
@@ -20,7 +21,7 @@ from protloc import (
     check_feature_size,
     param,
 )
-from protloc_plugins.constants import by_residue
+from protloc_plugins.constants import TableEncoder
 from protloc_plugins.indices import NORMALISE_DOC, IndexEncoder, Normalise
 from protloc_plugins.kernels.alphabets import ALPHABET_DOC, Alphabet, AlphabetChoice
 from protloc_plugins.kernels.counting import composition
@@ -60,7 +61,7 @@ class Terminal(Encoder):
 
 
 @attrs.frozen
-class TerminalOneHot(Terminal):
+class TerminalOneHot(Terminal, TableEncoder):
     """Which residue stands at each of the first and last places.
 
     20 features a place, or one for each group of a reduced alphabet: n1.A is 1 if the first
@@ -68,39 +69,45 @@ class TerminalOneHot(Terminal):
     a short protein, has zeros.
     """
 
+    constants_file: ClassVar[str] = "alphabets"
+
     alphabet: AlphabetChoice = param("residues", ALPHABET_DOC)
 
     def __attrs_post_init__(self) -> None:
         super().__attrs_post_init__()
-        Alphabet.of(self.alphabet)
+        Alphabet.of(self.alphabet, self.tables)
 
     def columns(self) -> tuple[Sequence[str], Floats]:
-        alphabet = Alphabet.of(self.alphabet)
+        alphabet = Alphabet.of(self.alphabet, self.tables)
         return alphabet.groups, np.eye(len(alphabet))[alphabet.codes]
 
 
 @attrs.frozen
-class Blosum62(Terminal):
+class Blosum62(Terminal, TableEncoder):
     """The BLOSUM62 row of the residue at each of the first and last places.
 
     20 features a place, n1.blosum.A to c1.blosum.Y. An unknown residue, or a place past the other
     end of a short protein, has zeros. From Henikoff and Henikoff (1992).
     """
 
+    constants_file: ClassVar[str] = "residue_vectors"
+
     def columns(self) -> tuple[Sequence[str], Floats]:
-        return [f"blosum.{x}" for x in ALPHABET], by_residue("residue_vectors", "blosum62")
+        return [f"blosum.{x}" for x in ALPHABET], self.by_residue_table("blosum62")
 
 
 @attrs.frozen
-class ZScales(Terminal):
+class ZScales(Terminal, TableEncoder):
     """The five z-scales of the residue at each of the first and last places.
 
     5 features a place, n1.z1 to c1.z5. An unknown residue, or a place past the other end of a
     short protein, has zeros. From Sandberg et al. (1998).
     """
 
+    constants_file: ClassVar[str] = "residue_vectors"
+
     def columns(self) -> tuple[Sequence[str], Floats]:
-        return [f"z{n}" for n in range(1, 6)], by_residue("residue_vectors", "z-scales")
+        return [f"z{n}" for n in range(1, 6)], self.by_residue_table("z-scales")
 
 
 @attrs.frozen
@@ -122,7 +129,7 @@ class TerminalIndices(Terminal, IndexEncoder):
 
 
 @attrs.frozen
-class WindowedComposition(Encoder):
+class WindowedComposition(TableEncoder):
     """The composition of each window that slides along the start of the protein.
 
     20 features a window, or one for each group of a reduced alphabet: n1-5.A is the share of A
@@ -130,18 +137,20 @@ class WindowedComposition(Encoder):
     These are iFeature's EAAC and EGAAC, for proteins of any length.
     """
 
+    constants_file: ClassVar[str] = "alphabets"
+
     first: int = param(20, "The residues that the windows cover.", at_least=1, at_most=100_000)
     window: int = param(5, "Residues in a window.", at_least=1)
     step: int = param(1, "Residues from one window to the next.", at_least=1, at_most=100_000)
     alphabet: AlphabetChoice = param("residues", ALPHABET_DOC)
 
     def __attrs_post_init__(self) -> None:
-        Alphabet.of(self.alphabet)
+        Alphabet.of(self.alphabet, self.tables)
         if self.window > self.first:
             raise UserError(f"'window' ({self.window}) must not pass first ({self.first}).")
 
     def encode(self, proteins: Proteins, context: Context) -> Features:
-        alphabet = Alphabet.of(self.alphabet)
+        alphabet = Alphabet.of(self.alphabet, self.tables)
         offsets = np.arange(0, self.first - self.window + 1, self.step)
         check_feature_size(len(proteins), len(offsets) * len(alphabet))
         names = [f"n{o + 1}-{o + self.window}.{x}" for o in offsets for x in alphabet.groups]

@@ -1,7 +1,7 @@
 """Counts of words of residues: k-mers, spaced pairs and conjoint triads."""
 
 from functools import lru_cache
-from typing import Literal
+from typing import ClassVar, Literal
 
 import attrs
 
@@ -15,6 +15,7 @@ from protloc import (
     check_feature_size,
     param,
 )
+from protloc_plugins.constants import TableEncoder
 from protloc_plugins.encoders.composition import ORDERLESS_SHARES
 from protloc_plugins.kernels.alphabets import ALPHABET_DOC, Alphabet, AlphabetChoice
 from protloc_plugins.kernels.counting import sparse_word_composition, too_short, word_composition
@@ -23,13 +24,15 @@ WIDEST_DENSE = 10_000
 
 
 @attrs.frozen
-class Kmer(Encoder):
+class Kmer(TableEncoder):
     """The fraction of each word of k residues, in any reduced alphabet.
 
     groups^k features, AAA to YYY: the word's count divided by the number of words of known
     residues. Words overlap. In a reduced alphabet a name joins its groups, as in DE.KRH.DE. A
     protein without a word has all zeros.
     """
+
+    constants_file: ClassVar[str] = "alphabets"
 
     k: int = param(3, "Residues in a word.", at_least=1, at_most=62)
     alphabet: AlphabetChoice = param("residues", ALPHABET_DOC)
@@ -47,7 +50,7 @@ class Kmer(Encoder):
 
     @property
     def width(self) -> int:
-        return int(len(Alphabet.of(self.alphabet)) ** self.k)
+        return int(len(Alphabet.of(self.alphabet, self.tables)) ** self.k)
 
     @property
     def dense(self) -> bool:
@@ -55,7 +58,7 @@ class Kmer(Encoder):
 
     def encode(self, proteins: Proteins, context: Context) -> Features:
         self._check_size(len(proteins))
-        alphabet = Alphabet.of(self.alphabet)
+        alphabet = Alphabet.of(self.alphabet, self.tables)
         if self.dense:
             values, _ = word_composition(proteins, self.k, (0,), alphabet.codes, len(alphabet))
         else:
@@ -90,7 +93,7 @@ class GroupedComposition(Kmer):
 
 
 @attrs.frozen
-class Cksaap(Encoder):
+class Cksaap(TableEncoder):
     """The composition of pairs of residues with 0 to max_gap others between them (CKSAAP).
 
     400 features a gap, AA.gap0 to YY.gap3, or groups^2 in a reduced alphabet: the pair's count
@@ -98,33 +101,37 @@ class Cksaap(Encoder):
     al. (2007).
     """
 
+    constants_file: ClassVar[str] = "alphabets"
+
     max_gap: int = param(3, "The most residues between the two.", at_least=0, at_most=2000)
     alphabet: AlphabetChoice = param("residues", ALPHABET_DOC)
 
     def __attrs_post_init__(self) -> None:
-        Alphabet.of(self.alphabet)
+        Alphabet.of(self.alphabet, self.tables)
 
     def encode(self, proteins: Proteins, context: Context) -> Features:
-        return _spaced_words(proteins, Alphabet.of(self.alphabet), 2, self.max_gap, by_peak=False)
+        return _spaced_words(proteins, Alphabet.of(self.alphabet, self.tables), 2, self.max_gap, by_peak=False)
 
     def promises(self) -> Promises:
         return Promises(sums_to_one=self.max_gap == 0, bounds=(0, 1))
 
 
 @attrs.frozen
-class ConjointTriad(Encoder):
+class ConjointTriad(TableEncoder):
     """Counts of three consecutive residues in seven groups, scaled by the commonest triad.
 
     343 features a gap, AGV.AGV.AGV.gap0 to C.C.C.gap0: (count - min) / max, with min and max over
     the protein's 343 counts. A protein without a triad has all zeros. From Shen et al. (2007).
     """
 
+    constants_file: ClassVar[str] = "alphabets"
+
     max_gap: int = param(
         0, "Also count triads with up to this many residues between.", at_least=0, at_most=2000
     )
 
     def encode(self, proteins: Proteins, context: Context) -> Features:
-        return _spaced_words(proteins, Alphabet.of("conjoint"), 3, self.max_gap, by_peak=True)
+        return _spaced_words(proteins, Alphabet.of("conjoint", self.tables), 3, self.max_gap, by_peak=True)
 
     def promises(self) -> Promises:
         return Promises(bounds=(0, 1))

@@ -1,6 +1,6 @@
 """Reduced alphabets, and the names of the words that they spell."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 from typing import Any, Self, TypeAlias
 
@@ -8,7 +8,6 @@ import attrs
 import numpy as np
 
 from protloc import ALPHABET, Codes, UserError, suggest
-from protloc_plugins.constants import constants
 
 AlphabetChoice: TypeAlias = str | tuple[str, ...]
 ALPHABET_DOC = (
@@ -27,10 +26,12 @@ class Alphabet:
     groups: tuple[str, ...]
 
     @classmethod
-    def of(cls, choice: AlphabetChoice, parameter: str = "alphabet") -> Self:
-        """The alphabet of this name, or of these groups, which `parameter` gave."""
+    def of(
+        cls, choice: AlphabetChoice, known: Mapping[str, Any], parameter: str = "alphabet"
+    ) -> Self:
+        """The `known` alphabet of this name, or that of these groups, which `parameter` gave."""
         if isinstance(choice, str):
-            named = {"residues": ALPHABET, **constants("alphabets")}
+            named = {"residues": ALPHABET, **known}
             if choice not in named:
                 raise UserError(f"'{parameter}' cannot be '{choice}'. {suggest(choice, named)}")
             return cls(tuple(named[choice]))
