@@ -33,10 +33,11 @@ def run(arguments: list[str]) -> int:
     for name in wanted or COMMANDS:
         word = name.replace("-", "_")
         command = pkgutil.resolve_name(f"protloc.cli.{word}:{word}")
-        app.command(name)(_with_shared_options(command))
+        app.command(name)(_with_shared_options(command, arguments))
     for entry in () if wanted else protloc.REGISTRY.entries("command"):
         try:
-            app.command(entry.name)(_with_shared_options(pkgutil.resolve_name(entry.target)))
+            command = pkgutil.resolve_name(entry.target)
+            app.command(entry.name)(_with_shared_options(command, arguments))
         except Exception as error:
             print(
                 f"The command '{entry.name}' from {entry.package} is broken ({error!r}).",
@@ -63,7 +64,7 @@ def _top(
     """Protein sequences to features and predictors, above all of subcellular location."""
 
 
-def _with_shared_options(command: Callable[..., None]) -> Callable[..., None]:
+def _with_shared_options(command: Callable[..., None], words: list[str]) -> Callable[..., None]:
     """`command`, with its parameters `protocol` and `running` spelled out as their options."""
     own = inspect.signature(command, eval_str=True).parameters
     groups: dict[str, Callable[..., options.Keywords]] = {}
@@ -76,12 +77,13 @@ def _with_shared_options(command: Callable[..., None]) -> Callable[..., None]:
         quiet = given["quiet"]
         if str(given.get("output")) == "-" and own["output"].default is None:
             given["output"] = None
-        check_outputs(given)
+        arguments = dict(given)
         for name, (take, parameters) in shared.items():
             keywords = take(**{key: given.pop(key) for key in parameters})
             if name in own:
                 given[name] = keywords
         try:
+            check_outputs(arguments, words)
             with ExitStack() as stack:
                 if "running" in own and sys.stderr.isatty() and not quiet:
                     from protloc.cli.progress import show_progress

@@ -13,6 +13,9 @@ from protloc.data.errors import UserError
 Keywords = dict[str, Any]
 """A command's parameter `running` or `protocol`: the app fills it with the API's keywords."""
 
+DEFAULT_MODEL = "eukaryote"
+"""That of the API, which `--help` must not wait for."""
+
 Inputs = Annotated[
     list[str],
     Argument(metavar="INPUT", help="FASTA files or tables of sequences; - is standard input."),
@@ -63,7 +66,15 @@ Positive = Annotated[
     Option(metavar="CLASS", help="The positive one of two classes. Default: the later, A to Z."),
 ]
 Organism = Annotated[
-    str | None, Option(metavar="animal|fungi|plant", help="Rule out the locations that it lacks.")
+    str | None, Option(
+        metavar="NAME",
+        help="auto (the default: judged from the proteins), eukaryote, animal, fungi, plant, "
+        "prokaryote, gram-negative, gram-positive or archaea.",
+    ),
+]
+MaxIdentity = Annotated[
+    float | None,
+    Option(metavar="F", help="Ignore annotated relatives more alike than this; 0 searches none."),
 ]
 ModelSettings = Annotated[
     list[str] | None,

@@ -23,6 +23,9 @@ def train(
     settings: options.Settings = None,
 ) -> None:
     """Fit a recipe and write a model file."""
+    from protloc.io.overwriting import protect_all_but_models
+
+    protect_all_but_models(output)
     files = options.files_from(inputs)
     model = protloc.train(
         recipe,

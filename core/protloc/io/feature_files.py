@@ -3,21 +3,19 @@
 import io
 import zipfile
 from collections.abc import Callable, Iterator, Mapping
-from importlib.util import find_spec
 from typing import IO, Any
 
 import attrs
 import numpy as np
 import orjson
 
-from protloc.data.errors import UserError
 from protloc.data.features import Features
+from protloc.io.journal import Contents
 from protloc.io.results import delimiter, header_line, text_cells
 
-FEATURE_FORMATS = ("tsv", "csv", "svmlight", "npz", "parquet")
-
-Pieces = Callable[[], Iterator[IO[bytes]]]
-"""Each time it is called, gives a file positioned at each rendered block in turn."""
+FEATURE_FORMATS = ("tsv", "csv", "svmlight", "libsvm", "npz", "parquet")
+NUMBERED_FORMATS = ("svmlight", "libsvm")
+"""They differ in the comment with the id that ends each line, which LIBSVM rejects."""
 
 _Blocks = Callable[[int], Iterator[list[Any]]]
 """Gives the first so many arrays of each block."""
@@ -36,8 +34,6 @@ class FeatureFile:
     """SVMlight's first column, by id."""
 
     def __attrs_post_init__(self) -> None:
-        if self.form == "parquet" and not find_spec("pyarrow"):
-            raise UserError("Parquet needs pyarrow: install protloc with the extra [parquet].")
         if not self.keeps_sparse:
             self.empty.dense()
 
@@ -47,7 +43,7 @@ class FeatureFile:
 
     @property
     def keeps_sparse(self) -> bool:
-        return self.empty.sparse and self.form in ("svmlight", "npz")
+        return self.empty.sparse and self.form in (*NUMBERED_FORMATS, "npz")
 
     def header(self) -> bytes:
         if self.form not in ("tsv", "csv"):
@@ -55,7 +51,7 @@ class FeatureFile:
         return header_line(["id", *self.empty.names], self.form).encode()
 
     def render(self, features: Features) -> bytes:
-        if self.form == "svmlight":
+        if self.form in NUMBERED_FORMATS:
             return self._svmlight(features)
         if not self.binary:
             return self._text(features)
@@ -68,7 +64,7 @@ class FeatureFile:
             np.save(piece, array)
         return piece.getvalue()
 
-    def assemble(self, pieces: Pieces, file: IO[bytes]) -> None:
+    def assemble(self, pieces: Contents, file: IO[bytes]) -> None:
         def blocks(count: int) -> Iterator[list[Any]]:
             return ([np.load(piece) for _ in range(count)] for piece in pieces())
 
@@ -99,13 +95,12 @@ class FeatureFile:
             ends = [0, *filled.sum(axis=1).cumsum().tolist()]
         numbers = _numbers(np.column_stack([columns + 1, data]))[2:-2]
         pairs = numbers.replace(b".0,", b":").split(b"],[") if len(data) else []
-        lines = (
-            [self.targets.get(name, "0").encode(), *pairs[start:end], b"#", f"{name}\n".encode()]
-            for name, start, end in zip(
-                text_cells(features.ids, "tsv"), ends, ends[1:], strict=False
-            )
-        )
-        return b"".join(map(b" ".join, lines))
+        lines = []
+        for name, start, end in zip(features.ids, ends, ends[1:], strict=False):
+            line = b" ".join([self.targets.get(name, "0").encode(), *pairs[start:end]])
+            comment = f" # {text_cells([name], 'tsv')[0]}" if self.form == "svmlight" else ""
+            lines += line, f"{comment}\n".encode()
+        return b"".join(lines)
 
     def _npz(self, blocks: _Blocks, file: IO[bytes]) -> None:
         """`ids`, `names` and `values`; sparse values as scipy.sparse.load_npz reads them."""

@@ -1,8 +1,8 @@
-"""An unfinished output file, with a record of its blocks from which a killed run carries on."""
+"""An unfinished output file, with a record of its batches from which a killed run carries on."""
 
 import glob
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -10,16 +10,21 @@ from typing import IO, NamedTuple
 import orjson
 
 from protloc.io.atomic import partial_path
+from protloc.running.remarks import Remarks
+
+Contents = Callable[[], Iterator[IO[bytes]]]
+"""Each time it is called, gives a file positioned at each rendered batch in turn."""
 
 
 class Piece(NamedTuple):
-    """A rendered block. `key` stands for its proteins and for all that shaped the result."""
+    """A rendered batch. `key` stands for its proteins and for all that shaped the result."""
 
     key: str
     proteins: int
     content: bytes
-    notes: dict[str, list[str]]
-    """The ids that got each note."""
+    remarks: Remarks
+    written: int
+    """The proteins that it holds, which are fewer if only some are kept."""
 
 
 class Spool:
@@ -36,7 +41,8 @@ class Spool:
         self.file.write(piece.content)
         self.file.flush()
         check = [len(piece.content), zlib.crc32(piece.content)]
-        self._journal.write(orjson.dumps([piece.key, piece.proteins, piece.notes, *check]) + b"\n")
+        entry = [piece.key, piece.proteins, piece.remarks, piece.written, *check]
+        self._journal.write(orjson.dumps(entry) + b"\n")
 
     def contents(self) -> Iterator[IO[bytes]]:
         """The file, positioned at each piece in turn."""
@@ -63,10 +69,10 @@ def read_pieces(spool: Path) -> Iterator[Piece]:
     listing = _journal_of(spool)
     with suppress(OSError, ValueError), spool.open("rb") as file, listing.open("rb") as journal:
         for line in journal:
-            key, proteins, notes, size, checksum = orjson.loads(line)
+            key, proteins, remarks, written, size, checksum = orjson.loads(line)
             if zlib.crc32(content := file.read(size)) != checksum:
                 return
-            yield Piece(key, proteins, content, notes)
+            yield Piece(key, proteins, content, remarks, written)
 
 
 def remove_spool(spool: Path) -> None:

@@ -3,6 +3,7 @@
 import gzip
 import re
 from collections.abc import Mapping, Sequence
+from importlib.util import find_spec
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -12,9 +13,11 @@ import orjson
 
 from protloc.data.errors import UserError
 from protloc.io.atomic import atomic_write, check_writable
+from protloc.io.overwriting import protect_sequences
 
 TEXT_FORMATS = ("tsv", "csv")
-_ALIASES = {"": "tsv", "txt": "tsv", "tab": "tsv", "svm": "svmlight", "libsvm": "svmlight"}
+_ALIASES = {"": "tsv", "txt": "tsv", "tab": "tsv", "svm": "svmlight", }
+_ALIASES |= {"ndjson": "jsonl", "gff": "gff3", **dict.fromkeys(("fa", "faa", "pep"), "fasta")}
 _UNSAFE_IN_CSV = re.compile(r'^[=+\-@\t\r]|[",\n\r]')
 _BREAKS = str.maketrans("\t\n\r", "   ")
 
@@ -29,6 +32,10 @@ def output_format(path: str | PathLike[str] | None, allowed: Sequence[str] = TEX
     if name not in allowed or (is_compressed(path) and name in ("npz", "parquet")):
         suffixes = ", ".join(f".{one}" for one in allowed)
         raise UserError(f"Cannot tell the format of {path}. End its name with one of {suffixes}.")
+    if name != "fasta":
+        protect_sequences(Path(path))
+    if name == "parquet" and not find_spec("pyarrow"):
+        raise UserError("Parquet needs pyarrow: install protloc with the extra [parquet].")
     return name
 
 
@@ -75,6 +82,8 @@ def _cells(column: Any, form: str) -> Sequence[str]:
     kinds = set(map(type, values))
     if kinds <= {str}:
         return text_cells(values, form)
+    if kinds <= {int, type(None)}:
+        return ["" if value is None else str(value) for value in values]
     if kinds <= {float, np.float64, np.float32}:
         text = "%.4f\t" * len(values) % tuple(values)
         return text.replace("nan", "").replace("-0.0000", "0.0000").split("\t")[:-1]

@@ -1,0 +1,93 @@
+"""No output may replace a file that the same work reads, or one that was never an output."""
+
+import os
+import re
+import stat
+import sys
+import zipfile
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from protloc.contracts.plugin import Plugin
+from protloc.contracts.storage import values_in
+from protloc.data.errors import UserError
+from protloc.io.text import read_chunks
+
+_SEQUENCES = re.compile(
+    r"(?:[#;].*\n|\s)*(?:>|LOCUS  |ID   )"
+    r'|(?:.*[\t,;])?"?(?i:(?:protein|aa)?[ _]?seq(?:uences?)?)"?[\t,;\n]'
+)
+
+
+def protect_inputs(output: str | os.PathLike[str] | None, *used: Any) -> None:
+    """Refuse an output (None is standard output) that is among the files that `used` name.
+
+    `used` may hold paths, open files, '-' for standard input, recipes and models.
+    """
+    target = _state(sys.stdout if output is None else output)
+    if target is None or not stat.S_ISREG(target.st_mode):
+        return
+    for file in _files_in(used):
+        if (state := _state(file)) is None:
+            continue
+        lost = os.path.samestat(state, target)
+        if output is not None and stat.S_ISDIR(state.st_mode):
+            inside = Path(output).resolve().is_relative_to(Path(file).resolve())
+            lost = inside and holds_sequences(Path(output))
+        if lost:
+            name = output or "The file that standard output goes to"
+            raise UserError(f"{name} is also an input, and would be lost. Name another output.")
+
+
+def holds_sequences(path: Path) -> bool:
+    """Whether it is a file of records, or a table with a column of sequences."""
+    with suppress(UserError):
+        return path.is_file() and bool(_SEQUENCES.match(next(read_chunks(path), "")[:65536]))
+    return False
+
+
+def protect_sequences(path: Path) -> None:
+    """Refuse to write anything but sequences over sequences."""
+    if holds_sequences(path):
+        raise UserError(
+            f"{path} holds sequences, which would be lost. Is the output's name missing? "
+            "Name another output, or delete that file first."
+        )
+
+
+def protect_all_but_models(path: Path) -> None:
+    """Refuse to write a model over a file that is none."""
+    if not path.is_file() or not path.stat().st_size or path.suffix == ".protloc":
+        return
+    with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
+        if "manifest.json" in archive.namelist():
+            return
+    raise UserError(
+        f"{path} is not a model, and would be lost. Is the model's name missing? "
+        "Name another file, such as my.protloc, or delete that one first."
+    )
+
+
+def _files_in(used: tuple[Any, ...]) -> Iterator[Any]:
+    for given in used:
+        if isinstance(given, str):
+            yield given
+        if isinstance(given, list | tuple) and not (given and isinstance(given[0], os.PathLike)):
+            continue  # sequences, of which there may be millions
+        for value in values_in(given):
+            if isinstance(value, os.PathLike) or hasattr(value, "fileno"):
+                yield value
+            elif isinstance(value, Plugin):
+                yield from (one for one in values_in(value.depends_on()) if isinstance(one, Path))
+            elif isinstance(value, str) and hasattr(value, "folder") and Path(value).suffix:
+                yield value.folder / os.path.expanduser(value)  # noqa: PTH111  (a value in a grid)
+
+
+def _state(file: Any) -> os.stat_result | None:
+    with suppress(OSError, ValueError, AttributeError):
+        if isinstance(file, str | os.PathLike) and str(file) != "-":
+            return Path(file).stat()
+        return os.fstat((sys.stdin if str(file) == "-" else file).fileno())
+    return None
