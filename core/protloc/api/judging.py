@@ -39,8 +39,7 @@ def judged(
             first, second = _spooling(read_batches(source), spool), _spooled(spool)
         with context.progress.task("Judging the organism", None):
             found = model.survey(first, context)
-        if found:
-            log.info("%s", _verdict(found))
+        announce(found)
         yield second, found
 
 
@@ -63,7 +62,8 @@ def _spooled(spool: IO[bytes]) -> Iterator[Proteins]:
         yield pickle.load(spool)
 
 
-def _verdict(organisms: Mapping[str, str]) -> str:
+def announce(organisms: Mapping[str, str]) -> None:
+    """Say in one line what was judged of each file."""
     files: dict[str, list[str]] = {}
     for file, organism in organisms.items():
         files.setdefault(organism or "mixed or too few to tell, so by protein", []).append(file)
@@ -74,4 +74,7 @@ def _verdict(organisms: Mapping[str, str]) -> str:
         ]
     else:
         parts = list(files)
-    return f"Organism, judged from the proteins: {'; '.join(parts)}. Set it with --organism."
+    if parts:
+        log.info(
+            "Organism, judged from the proteins: %s. Set it with --organism.", "; ".join(parts)
+        )

@@ -21,7 +21,7 @@ from protloc.data.proteins import Proteins
 from protloc.io.atomic import atomic_write, is_stream, publish
 from protloc.io.journal import Contents, Piece, Spool, earlier_spools, read_pieces, remove_spool
 from protloc.io.results import compress, is_compressed
-from protloc.running.batches import in_own_cache
+from protloc.running.batches import for_batch
 from protloc.running.context import Context, log
 from protloc.running.fingerprints import fingerprint
 from protloc.running.remarks import Remarks, add_remarks, remarks_in, warn_of
@@ -70,7 +70,9 @@ class Job:
         earlier = earlier_spools(path) if resume else []
         # A plugin's code can change without a new version, above all while it is being written.
         classes = {type(part) for part in parts_of(self.settings)}
-        code = {Path(file) for c in classes if (file := getattr(inspect.getmodule(c), "__file__", ""))}
+        code = {
+            Path(file) for c in classes if (file := getattr(inspect.getmodule(c), "__file__", ""))
+        }
         salt = fingerprint(__version__, code, self.settings, packed, context.seed)
         spool = Spool(Path(tempfile.gettempdir(), path.name) if direct else path)
         try:
@@ -105,7 +107,7 @@ class Job:
         earlier: Iterable[Path] = (),
     ) -> Iterator[Piece]:
         """The output in order, the header within its first piece; then a line for each note."""
-        render = in_own_cache(self.render)
+        render = self.render  # and not the whole job, which would travel to a cluster
 
         def key(batch: Proteins) -> str:
             spans = batch.codes, batch.starts, batch.ends
@@ -113,7 +115,7 @@ class Job:
 
         def work(item: tuple[int, Proteins], context: Context) -> Piece:
             number, batch = item
-            header, content, notes, written = render(batch, context)
+            header, content, notes, written = render(batch, for_batch(context, number))
             content = content if number else header + content
             content = compress(content) if packed else content
             return Piece(key(batch), len(batch), content, remarks_in(notes, batch), written)

@@ -66,7 +66,8 @@ Positive = Annotated[
     Option(metavar="CLASS", help="The positive one of two classes. Default: the later, A to Z."),
 ]
 Organism = Annotated[
-    str | None, Option(
+    str | None,
+    Option(
         metavar="NAME",
         help="auto (the default: judged from the proteins), eukaryote, animal, fungi, plant, "
         "prokaryote, gram-negative, gram-positive or archaea.",

@@ -36,24 +36,24 @@ def predict(
     The output may be .tsv, .csv, .json, .jsonl or .parquet; .gff3 for peptides, segments and
     anchors; or .fasta for the proteins kept.
     """
-    from protloc.io.prediction_files import PREDICTION_FORMATS
+    from protloc.io.prediction_files import PREDICTION_FORMATS, PredictionFile, write_predictions
     from protloc.io.results import output_format
 
     files = options.files_from(inputs)
-    output_format(output, PREDICTION_FORMATS)
+    form = output_format(output, PREDICTION_FORMATS)
     if report and resume:
         raise protloc.UserError("--report needs a whole run, so it cannot go with --resume.")
     loaded = protloc.load(model, options.settings_from(settings) if settings else None)
-    loaded = loaded.with_max_identity(max_identity)
     chosen = {"organism": organism, "threshold": threshold, "positive": positive, **running}
-    chosen |= {"keep": keep, "min_confidence": min_confidence}
+    chosen |= {"keep": keep, "min_confidence": min_confidence, "max_identity": max_identity}
     if report:
-        from protloc.io.prediction_files import PredictionFile, write_predictions
+        from protloc.api.judging import announce
         from protloc.report import write_report
 
-        file = PredictionFile(output_format(output, PREDICTION_FORMATS), mature)
-        file.check(loaded.no_predictions())
+        PredictionFile(form, mature).check(loaded.no_predictions())
         predictions = loaded.predict(files, **chosen)
+        if loaded.judges_organism and organism in (None, "auto") and (seen := predictions.proteins):
+            announce(dict(zip(seen.trait("source"), seen.trait("organism"), strict=True)))
         write_predictions(predictions, output, mature)
         write_report(predictions, report, model=loaded)
     else:

@@ -32,7 +32,7 @@ def gff3_lines(ids: Sequence[str], spans: Sequence[Spans]) -> str:
     lines: list[str] = []
     for name, found in zip(ids, spans, strict=True):
         if not any(span.name in _CROSSINGS for span in found):
-            found = tuple(span for span in found if span.name not in _SIDES)  # noqa: PLW2901
+            found = tuple(span for span in found if span.name not in _SIDES)
         if found:
             seqid = quote(name, safe=":^*$@!+?|").replace("~", "%7E")
             lines += (_line(seqid, span) for span in sorted(found, key=lambda span: span.start))

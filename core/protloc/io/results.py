@@ -16,7 +16,12 @@ from protloc.io.atomic import atomic_write, check_writable
 from protloc.io.overwriting import protect_sequences
 
 TEXT_FORMATS = ("tsv", "csv")
-_ALIASES = {"": "tsv", "txt": "tsv", "tab": "tsv", "svm": "svmlight", }
+_ALIASES = {
+    "": "tsv",
+    "txt": "tsv",
+    "tab": "tsv",
+    "svm": "svmlight",
+}
 _ALIASES |= {"ndjson": "jsonl", "gff": "gff3", **dict.fromkeys(("fa", "faa", "pep"), "fasta")}
 _UNSAFE_IN_CSV = re.compile(r'^[=+\-@\t\r]|[",\n\r]')
 _BREAKS = str.maketrans("\t\n\r", "   ")

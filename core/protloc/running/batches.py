@@ -44,6 +44,22 @@ def _own_codes(proteins: Proteins) -> Proteins:
     )
 
 
+def for_batch(context: Context, number: int) -> Context:
+    """The context of one batch, whose encodings end with it, which keeps memory flat."""
+    return attrs.evolve(context, encodings=Cache(), later_batch=number > 0)
+
+
+def map_batches(
+    work: Callable[[Proteins, Context], R],
+    batches: Iterable[Proteins],
+    context: Context,
+    title: str,
+) -> list[R]:
+    """`work` on each batch of one input, in parallel."""
+    numbered = list(enumerate(batches))
+    return context.map(lambda item, c: work(item[1], for_batch(c, item[0])), numbered, title)
+
+
 def in_own_cache(work: Callable[[Proteins, Context], R]) -> Callable[[Proteins, Context], R]:
     """`work`, with encodings that are dropped with each batch, which keeps memory flat."""
     return lambda batch, context: work(batch, attrs.evolve(context, encodings=Cache()))

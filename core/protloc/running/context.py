@@ -57,6 +57,8 @@ class Context:
     cluster: Cluster | None = None
     encodings: Cache = attrs.field(default=attrs.Factory(lambda self: self.cache, takes_self=True))
     """Where encoded rows are kept: `cache`, or a cache that ends with one batch of a stream."""
+    later_batch: bool = False
+    """Whether the work is on a part of an input other than its first."""
     _call: _Call = attrs.field(factory=_Call)
 
     @property

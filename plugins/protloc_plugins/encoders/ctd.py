@@ -8,7 +8,6 @@ import numpy as np
 from protloc import (
     Codes,
     Context,
-    Encoder,
     Features,
     Floats,
     Ints,

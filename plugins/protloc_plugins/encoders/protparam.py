@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Literal, get_args
 import attrs
 import numpy as np
 
-from protloc import ALPHABET, Context, Encoder, Features, Floats, Proteins, param
+from protloc import ALPHABET, Context, Features, Floats, Proteins, param
 from protloc_plugins.constants import TableEncoder
 from protloc_plugins.encoders.column_lists import check_distinct
 from protloc_plugins.kernels.counting import composition

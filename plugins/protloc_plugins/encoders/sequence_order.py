@@ -8,7 +8,6 @@ import numpy as np
 from protloc import (
     ALPHABET,
     Context,
-    Encoder,
     Features,
     Floats,
     Notes,

@@ -7,7 +7,6 @@ import attrs
 
 from protloc import (
     Context,
-    Encoder,
     Features,
     Promises,
     Proteins,
@@ -110,7 +109,9 @@ class Cksaap(TableEncoder):
         Alphabet.of(self.alphabet, self.tables)
 
     def encode(self, proteins: Proteins, context: Context) -> Features:
-        return _spaced_words(proteins, Alphabet.of(self.alphabet, self.tables), 2, self.max_gap, by_peak=False)
+        return _spaced_words(
+            proteins, Alphabet.of(self.alphabet, self.tables), 2, self.max_gap, by_peak=False
+        )
 
     def promises(self) -> Promises:
         return Promises(sums_to_one=self.max_gap == 0, bounds=(0, 1))
@@ -131,7 +132,9 @@ class ConjointTriad(TableEncoder):
     )
 
     def encode(self, proteins: Proteins, context: Context) -> Features:
-        return _spaced_words(proteins, Alphabet.of("conjoint", self.tables), 3, self.max_gap, by_peak=True)
+        return _spaced_words(
+            proteins, Alphabet.of("conjoint", self.tables), 3, self.max_gap, by_peak=True
+        )
 
     def promises(self) -> Promises:
         return Promises(bounds=(0, 1))

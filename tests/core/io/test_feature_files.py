@@ -56,3 +56,8 @@ def test_svmlight_numbers_features_from_one_and_signs_two_classes(tmp_path):
 def test_an_unknown_suffix_is_refused(tmp_path):
     with pytest.raises(protloc.UserError, match=r"\.tsv, \.csv"):
         protloc.encode_file("composition", ["MK"], tmp_path / "f.xlsx")
+
+
+def test_libsvm_has_no_comments_which_that_program_rejects(tmp_path):
+    protloc.encode_file("composition", {"a": "AAAD", "b": "Y"}, tmp_path / "f.libsvm")
+    assert (tmp_path / "f.libsvm").read_text() == "0 1:0.75 3:0.25\n0 20:1.0\n"

@@ -15,6 +15,7 @@ from protloc import __version__
 from protloc.data import limits
 from protloc.data.errors import UserError
 from protloc.io.atomic import atomic_write
+from protloc.io.overwriting import protect_all_but_models, protect_inputs
 from protloc.model.file.objects import Packer, unpack
 from protloc.model.file.probes import TOLERANCE, probe_scores
 from protloc.running.context import single_threaded_blas
@@ -25,6 +26,8 @@ _MANIFEST = "manifest.json"
 
 def write_model(model: Mapping[str, Any], path: str | PathLike[str]) -> None:
     """Write the fields of a `Model`."""
+    protect_inputs(path, model["fitted"])
+    protect_all_but_models(Path(path))
     packer = Packer()
     with single_threaded_blas():
         probes = probe_scores(model["fitted"])
@@ -39,7 +42,7 @@ def write_model(model: Mapping[str, Any], path: str | PathLike[str]) -> None:
         "training": model["training"],
         "card": model["card"],
         "fitted": packer.pack(model["fitted"]),
-        "probes": packer.pack(probes),
+        **{key: packer.pack(scores) for key, scores in probes.items()},
         "seen": packer.pack(model["seen"]),
         "sketch": packer.pack(model["sketch"]),
         "plugins": packer.plugins,
@@ -65,7 +68,7 @@ def read_model(path: Path) -> dict[str, Any]:
             found = probe_scores(model["fitted"])
         if list(model["classes"]) != list(model["training"]["classes"]):
             raise ValueError("its lists of classes disagree")
-        same = np.allclose(found, expected, rtol=TOLERANCE, atol=TOLERANCE, equal_nan=True)
+        same = all(_close(found[key], scores) for key, scores in expected.items())
     except UserError as error:
         raise UserError(f"{path}: {error}") from None
     except PermissionError as error:
@@ -81,6 +84,11 @@ def read_model(path: Path) -> dict[str, Any]:
             "has changed. Install the versions in its manifest, or train it again."
         )
     return model
+
+
+def _close(found: Any, expected: Any) -> bool:
+    near = {"rtol": TOLERANCE, "atol": TOLERANCE}
+    return found.shape == expected.shape and np.allclose(found, expected, **near, equal_nan=True)
 
 
 def _unpack(archive: zipfile.ZipFile) -> tuple[dict[str, Any], Any]:
@@ -122,4 +130,5 @@ def _unpack(archive: zipfile.ZipFile) -> tuple[dict[str, Any], Any]:
         "card": {key: str(text) for key, text in manifest["card"].items()},
         "sketch": unpack(manifest.get("sketch"), array),
     }
-    return model, unpack(manifest["probes"], array)
+    probed = ["probes", *(manifest.keys() & {"further_probes"})]  # format 1 has only the first
+    return model, {key: unpack(manifest[key], array) for key in probed}

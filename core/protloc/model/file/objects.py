@@ -7,10 +7,10 @@ from typing import Any
 import attrs
 import numpy as np
 
-import protloc.learning.learner  # noqa: F401  (it defines the stored classes 'core.*')
 from protloc.contracts.registry import REGISTRY
 from protloc.contracts.storage import STORED_CLASSES, STORED_NAMES
 from protloc.data.errors import UserError
+from protloc.learning import by_domain, learner, output_learner  # noqa: F401  (stored as core.*)
 from protloc.running.fingerprints import fields_of
 
 

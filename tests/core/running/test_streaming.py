@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import time
+from unittest.mock import Mock
 
 import pytest
 
@@ -27,7 +28,7 @@ def expected(fasta, model_file):
 
 
 def start(*arguments, **options):
-    command = [sys.executable, "-m", "protloc", *map(str, arguments)]
+    command = [sys.executable, "-m", "protloc", *map(str, arguments), "--quiet"]
     return subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE, **options)
 
 
@@ -75,6 +76,46 @@ def test_resuming_reuses_nothing_from_another_model(fasta, model_file, labelled,
     other = protloc.train("tbpred-composition", labelled, settings={"classifier.C": 1})
     protloc.predict_file(fasta, tmp_path / "out.tsv", other, resume=True)
     assert "Resuming after 0 proteins" in caplog.text
+
+
+def interrupted(call, monkeypatch):
+    """Run until the last batch is written, as if Ctrl-C came just then."""
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr("protloc.api.resuming.Job._finish", Mock(side_effect=KeyboardInterrupt))
+        call()
+
+
+@pytest.mark.parametrize("name", ["out.tsv", "out.json", "out.parquet"])
+def test_resuming_follows_the_content_of_a_model_and_its_files(
+    labelled, tmp_path, monkeypatch, caplog, name
+):
+    proteins, table = labelled.proteins, tmp_path / "features.tsv"
+
+    def write_table(numbers):
+        rows = map("{}\t{}\n".format, proteins.ids, numbers)
+        table.write_text("id\tx\n" + "".join(rows))
+
+    def resumed(first, between=lambda: None, then=None, source=proteins):
+        interrupted(lambda: protloc.predict_file(proteins, tmp_path / name, first), monkeypatch)
+        between()
+        caplog.clear()
+        protloc.predict_file(source, tmp_path / name, then or first, resume=True)
+        protloc.predict_file(source, tmp_path / f"fresh.{name}", then or first)
+        assert (tmp_path / name).read_bytes() == (tmp_path / f"fresh.{name}").read_bytes()
+        return "after 300 proteins" in caplog.text
+
+    def train():
+        recipe = {"encoder": [{"use": "precomputed", "features": table}], "classifier": "logistic"}
+        return protloc.train(recipe, labelled, jobs=1)
+
+    write_table(range(300))
+    retrained = train()
+    write_table(proteins.lengths)
+    model = train()
+    assert resumed(model, lambda: write_table(proteins.lengths), train())
+    assert not resumed(model, then=retrained)
+    assert not resumed(model, source=proteins.with_traits(description="new"))
+    assert not resumed(model, lambda: write_table(proteins.lengths[::-1]))
 
 
 def test_a_closed_pipe_ends_quietly(fasta):
