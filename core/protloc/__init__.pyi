@@ -3,6 +3,7 @@ from .api.calls import predict as predict
 from .api.calls import train as train
 from .api.streaming import encode_file as encode_file
 from .api.streaming import predict_file as predict_file
+from .io.prediction_files import write_predictions as write_predictions
 from .contracts.decoders import Decoder as Decoder
 from .contracts.encoders import Encoder as Encoder
 from .contracts.encoders import Promises as Promises

@@ -1,10 +1,9 @@
 """Costly results, such as those of searches, kept between runs.
 
-Every entry is named by the `fingerprint` of all that determines it, and appears by an atomic rename. So runs
-share the folder without locks, and a killed run leaves only whole entries.
+Every entry is named by the `fingerprint` of all that determines it, and appears by an atomic
+rename. So runs share the folder without locks, and a killed run leaves only whole entries.
 """
 
-import hashlib
 import os
 import tempfile
 import zlib
@@ -16,14 +15,6 @@ from typing import Self
 import attrs
 
 from protloc import Context, cache_folder
-
-_FORMAT = 1
-"""Raise this when a search would now give another result."""
-
-
-def digest(*parts: object) -> str:
-    """A name for values whose `repr` says all about them."""
-    return hashlib.sha256(repr((_FORMAT, *parts)).encode()).hexdigest()[:32]
 
 
 @attrs.frozen

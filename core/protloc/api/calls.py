@@ -10,15 +10,15 @@ import attrs
 import numpy as np
 
 from protloc.data.features import Features, check_feature_size
-from protloc.data.notes import ids_by_remark, summarise_note
 from protloc.data.predictions import Predictions
 from protloc.io.sequences import read
 from protloc.learning.grouping import DEFAULT_IDENTITY, check_identity, similarity_groups
 from protloc.model.fitting import fit_model, training_of
 from protloc.model.loading import DEFAULT_MODEL, load
 from protloc.model.model import Model
-from protloc.running.batches import cut_batches, in_own_cache
+from protloc.running.batches import cut_batches, map_batches
 from protloc.running.context import open_context
+from protloc.running.remarks import remarks_in, warn_of
 
 
 def encode(
@@ -44,10 +44,8 @@ def encode(
             if not sample.sparse:
                 check_feature_size(len(proteins), len(sample.names))
             batches = list(cut_batches(batches, 8 * extractor.batch_size))
-        features = Features.stack(context.map(in_own_cache(extractor.extract), batches, "Encoding"))
-        remarks = ids_by_remark(features.notes, proteins.ids) if features.notes else {}
-        for remark, ids in list(remarks.items())[:10]:
-            context.warn(summarise_note(remark, ids, len(ids)))
+        features = Features.stack(map_batches(extractor.extract, batches, context, "Encoding"))
+        warn_of(remarks_in(features.notes, proteins), context)
     return attrs.evolve(features, proteins=proteins)
 
 

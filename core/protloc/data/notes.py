@@ -1,12 +1,11 @@
 """Remarks about single proteins, kept by row."""
 
 from collections.abc import Mapping
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
 from protloc.data.arrays import Ints, Rows
-from protloc.data.errors import counted, some
 
 Notes: TypeAlias = Mapping[int, str]
 
@@ -31,18 +30,3 @@ def select_notes(notes: Notes, rows: Rows, count: int) -> Notes:
 def place_notes(notes: Notes, rows: Ints) -> Notes:
     """The notes of a subset, numbered as in the whole: the reverse of `select_notes`."""
     return {int(rows[row]): note for row, note in notes.items()}
-
-
-def ids_by_remark(notes: Notes, ids: Any) -> dict[str, list[str]]:
-    """The proteins that got each remark."""
-    found: dict[str, list[str]] = {}
-    for row in sorted(notes):
-        for remark in notes[row].split("; "):
-            found.setdefault(remark, []).append(ids[row])
-    return found
-
-
-def summarise_note(remark: str, ids: list[str], count: int) -> str:
-    """One line for all `count` proteins that got a remark, naming the first."""
-    more = ", ..." if count > 3 else ""
-    return f"{counted(count, 'protein')} ({some(ids[:3])}{more}): {remark}."

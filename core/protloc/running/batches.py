@@ -62,4 +62,4 @@ def map_batches(
 
 def in_own_cache(work: Callable[[Proteins, Context], R]) -> Callable[[Proteins, Context], R]:
     """`work`, with encodings that are dropped with each batch, which keeps memory flat."""
-    return lambda batch, context: work(batch, attrs.evolve(context, encodings=Cache()))
+    return lambda batch, context: work(batch, for_batch(context, 0))

@@ -81,6 +81,11 @@ class Context:
         """What `warn` has said so far."""
         return sorted(self._call.said)
 
+    def check_stopped(self) -> None:
+        """End this thread's work if the call is over. Long work calls it now and then."""
+        if self._call.over:
+            raise KeyboardInterrupt
+
     def map(self, work: Callable[[T, Self], R], items: Sequence[T], title: str = "") -> list[R]:
         """`work(item, context)` for each item, in parallel, under a progress bar if titled.
 
@@ -135,8 +140,7 @@ class Context:
 
 
 def _step(work: Callable[[T, Any], R], context: Context, item: T) -> R:
-    if context._call.over:
-        raise KeyboardInterrupt
+    context.check_stopped()
     return work(item, context)
 
 

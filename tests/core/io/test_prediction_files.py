@@ -60,8 +60,8 @@ def with_spans(sequences, *spans):
 def test_each_format_holds_what_the_csv_does(fasta, model, tmp_path, name, read, keep):
     for output in (name, "p.csv"):
         protloc.predict_file(fasta, tmp_path / output, model, keep=keep, jobs=1)
-    expected = pandas.read_csv(tmp_path / "p.csv", converters={"note": str, "prediction": str})
-    expected = expected.fillna({"description": ""})
+    numbers = {name: [""] for name in ("confidence", *(f"p_{one}" for one in model.classes))}
+    expected = pandas.read_csv(tmp_path / "p.csv", keep_default_na=False, na_values=numbers)
     assert len(expected) == 513 or set(expected["prediction"]) == {"Secreted", "Nucleus"}
     found = read(tmp_path / name)
     pandas.testing.assert_frame_equal(found, expected, check_dtype=False, atol=1.01e-4)

@@ -199,7 +199,7 @@ def test_a_cluster_survives_a_worker_killed_midway(cluster, fasta, model_file, e
 
     killed, read_batches = [], protloc.read_batches
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("protloc.api.streaming.read_batches", lambda source: batches())
+        patch.setattr("protloc.api.judging.read_batches", lambda source: batches())
         protloc.predict_file(
             fasta, tmp_path / "out.tsv", model_file, scheduler=cluster.scheduler_address
         )

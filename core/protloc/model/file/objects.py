@@ -42,7 +42,8 @@ class Packer:
         cls = type(value)
         name = STORED_NAMES.get(cls) or REGISTRY.registered_name(cls)
         if name is None:
-            raise UserError(f"A model file cannot hold a {cls.__name__}: see protloc.stored.")
+            reason = getattr(value, "unstorable", "see protloc.stored")
+            raise UserError(f"A model file cannot hold a {cls.__name__}: {reason.rstrip('.')}.")
         if entry := REGISTRY.find("plugin", name.split(".")[0]):
             self.plugins[entry.name] = f"{entry.package} {entry.version}".strip()
         fields = {key: self.pack(item) for key, item in fields_of(value).items()}
