@@ -1,9 +1,9 @@
-"""Reading tables with commas, tabs or semicolons, as people and spreadsheets save them."""
+"""Reading tables as people and spreadsheets save them."""
 
 import csv
-import io
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import statistics
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
@@ -13,14 +13,21 @@ import numpy as np
 from protloc.data import limits
 from protloc.data.arrays import Floats
 from protloc.data.errors import UserError, some, suggest
-from protloc.io.text import Source, read_chunks, source_name
+from protloc.data.labels import SEPARATOR
+from protloc.io.containers import open_texts
+from protloc.io.table_layout import TITLE_LINES, Layout, RowTest, find_layout, split_cells
+from protloc.io.text import Source, source_name, split_lines
+from protloc.running.context import log
 
 ID_COLUMNS = (
     *("id", "entry", "accession", "proteinid", "sequenceid", "seqid", "uniprotid", "uniprot"),
     *("identifier", "acc", "protein", "name", "entryname", "header"),
 )
-TITLE_LINES = 100
-"""How far down a table's header may stand."""
+LABEL_COLUMNS = (
+    *("label", "labels", "class", "location", "localization", "localisation"),
+    *("subcellularlocationcc", "subcellularlocation", "subcellularlocalization"),
+    *("subcellularlocalisation", "locations", "localizations", "compartment"),
+)
 
 csv.field_size_limit(limits.RECORD_BYTES)
 
@@ -87,81 +94,99 @@ class Table:
         return values
 
 
-def read_table(source: Source, is_header: Callable[[list[str]], bool], needs: str) -> Table:
+def read_table(
+    source: Source, is_header: RowTest, needs: str, is_row: Sequence[RowTest] = ()
+) -> Table:
     """A whole table. Its header is the first line that `is_header`; titles above it are skipped.
 
-    `needs` completes the message 'FILE has no header with ...'.
+    `needs` completes the message 'FILE has no header with ...'. Without such a line, the table is
+    found by a row that passes one of `is_row`, the strictest first. Of a workbook's sheets, the
+    one that is found soonest is read.
     """
-    name = source_name(source)
-    return next(stream_table(read_chunks(source), name, is_header, needs, None))
+    with open_texts(source) as texts:
+        streams = [split_lines(text.chunks(), text.name) for text in texts]
+        tops = [list(islice(lines, TITLE_LINES)) for lines in streams]
+        for test in (None, *is_row):
+            layouts = [find_layout(top, is_header, test) for top in tops]
+            for text, top, lines, layout in zip(texts, tops, streams, layouts, strict=True):
+                if layout:
+                    if sum(map(bool, layouts)) > 1:
+                        log.warning("Of several tables, only %s is read.", text.name)
+                    return next(stream_table(chain(top, lines), text.name, layout, None))
+    first = next((line.strip() for line in tops[0] if line.strip()), None)
+    found = f"It starts: {some([first])}" if first else "It is empty."
+    raise UserError(f"{source_name(source)} has no header with {needs}. {found}")
 
 
-def find_header(lines: Sequence[str], is_header: Callable[[list[str]], bool]) -> tuple[int, str]:
-    """The header's line, from 0, and its delimiter; or -1."""
-    for number, line in enumerate(lines[:TITLE_LINES]):
-        splits: dict[str, list[str]] = {
-            d: next(_reader([line], d, strict=False), []) for d in "\t,;"
-        }
-        delimiter = max(splits, key=lambda d: len(splits[d]))
-        if is_header([cell.strip() for cell in splits[delimiter]]):
-            return number, delimiter
-    return -1, ""
+class NoRows(UserError):
+    """A file holds nothing, or only a table's header."""
 
 
 def stream_table(
-    chunks: Iterable[str],
-    name: str,
-    is_header: Callable[[list[str]], bool],
-    needs: str,
-    rows_each: int | None,
+    lines: Iterable[str], name: str, layout: Layout, rows_each: int | None
 ) -> Iterator[Table]:
-    """A table in runs of rows."""
-    lines = _lines(chunks, name)
-    top = list(islice(lines, TITLE_LINES))
-    above, delimiter = find_header(top, is_header)
-    if above < 0:
-        first = next((line.strip() for line in top if line.strip()), None)
-        found = f"It starts: {some([first])}" if first else "It is empty."
-        raise UserError(f"{name} has no header with {needs}. {found}")
-    reader = _reader(chain(top[above:], lines), delimiter, strict=True)
+    """A table in runs of rows. Without a header, its columns are named 1, 2 and so on."""
+    reader = split_cells(islice(lines, layout.line, None), layout.delimiter, strict=True)
+    rows = ((layout.line + reader.line_num, [cell.strip() for cell in cells]) for cells in reader)
     try:
-        columns = [cell.strip() for cell in next(reader)]
-        table, width, total = Table(name, columns, [], []), len(columns), 0
-        for cells in reader:
-            row = [cell.strip() for cell in cells]
-            comment = row and row[0].startswith(("#", "```")) and not any(row[1:])
-            if not any(row) or comment or row == columns:
-                continue
+        header = next(rows)[1] if layout.headed else None
+        filled = ((line, row) for line, row in rows if _holds_data(row) and row != header)
+        first = list(islice(filled, TITLE_LINES))
+        if not first:
+            raise NoRows(f"{name} has a header but no rows.")
+        columns = _columns(header, [row for _, row in first])
+        table, width = Table(name, columns, [], []), len(columns)
+        for line, row in chain(first, filled):
             if any(row[width:]):
                 raise UserError(
-                    f"{name}, line {above + reader.line_num}: {len(row)} cells under {width} "
-                    f"columns. Put a cell that holds {delimiter!r} in double quotes."
+                    f"{name}, line {line}: {len(row)} cells under {width} columns. "
+                    f"Put a cell that holds {layout.delimiter!r} in double quotes."
                 )
             table.rows.append(row[:width] + [""] * (width - len(row)))
-            table.lines.append(above + reader.line_num)
-            total += 1
+            table.lines.append(line)
             if len(table.rows) == rows_each:
                 yield table
                 table = Table(name, columns, [], [])
     except csv.Error as error:
-        line = above + reader.line_num
+        line = layout.line + reader.line_num
         raise UserError(f"{name}, line {line}: {error}. Check the double quotes.") from None
-    if not total:
-        raise UserError(f"{name} has a header but no rows.")
     if table.rows:
         yield table
 
 
-def _reader(lines: Iterable[str], delimiter: str, strict: bool) -> Any:
-    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
+def _holds_data(row: list[str]) -> bool:
+    return any(row[1:]) or (any(row) and not row[0].startswith(("#", "```")))
 
 
-def _lines(chunks: Iterable[str], name: str) -> Iterator[str]:
-    rest = ""
-    for chunk in chunks:
-        whole, newline, rest = (rest + chunk).rpartition("\n")
-        yield from io.StringIO(whole + newline)
-        if len(rest) > limits.RECORD_BYTES // 4:
-            raise UserError(f"{name} has a line past the limit of {limits.RECORD_BYTES >> 22} MB.")
-    if rest:
-        yield rest
+def _columns(header: list[str] | None, rows: Sequence[list[str]]) -> list[str]:
+    """The names of the columns. R writes no name, and no cell, above its row names."""
+    if header is None:
+        width = statistics.mode(map(len, rows))
+        return [str(number + 1) for number in range(width)]
+    if any(len(row) != len(header) + 1 for row in rows) or not any(row[-1] for row in rows):
+        return header
+    names, place = [row[0] for row in rows], find_column(header, ID_COLUMNS)
+    apart = place != 0 or all(row[0].isdecimal() or row[0] == row[1] for row in rows)
+    return ["", *header] if apart and len(set(names)) == len(names) else header
+
+
+def is_row_names(column: str) -> bool:
+    """Whether R or pandas would name the column of a frame's index so."""
+    return bool(re.fullmatch(r"(Unnamed: \d+|index|\.\.\.1)?", column))
+
+
+def as_cell(value: Any) -> str:
+    """A value from Python, as a table would spell it. Several are joined by ';'."""
+    if isinstance(value, str):
+        return value.strip()
+    if isinstance(value, list | tuple | set | frozenset | np.ndarray):
+        return SEPARATOR.join(sorted(map(as_cell, value)))
+    text = value.decode(errors="replace") if isinstance(value, bytes) else str(value)
+    return "" if text in ("None", "nan", "<NA>", "NaT") else text
+
+
+def frame_table(frame: Any, name: str) -> Table:
+    """The cells of a DataFrame."""
+    columns = [str(column) for column in frame.columns]
+    values = frame.astype(object) if hasattr(frame, "astype") else frame
+    return Table(name, columns, [[*map(as_cell, row)] for row in values.to_numpy().tolist()], [])

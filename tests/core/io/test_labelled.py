@@ -30,7 +30,7 @@ def test_a_table_as_people_save_it_reads_as_the_clean_one(table):
 @pytest.mark.parametrize(
     ("table", "cause"),
     [
-        ("P1,x\nP2,y\n", "no header with the columns 'id' and 'label'"),
+        ("P1\nP2\n", "no header with the columns 'id' and 'label'"),
         ("id,label\nQ1,x\n", "match no protein"),
         ("id,label\nP1,x\nP1,y\n", "line 3: P1 is labelled both"),
         ("id;label\nP1;x;y\n", "line 2: 3 cells under 2 columns"),

@@ -10,7 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import protloc
-from protloc import ALPHABET, UserError, limits
+from protloc import ALPHABET, UserError
+from protloc.data import limits
 from protloc.io import text
 
 A, B = "MKTAYIAKQRQISFVKSHFSRQ", "MLEERLGLIEVQAPILSRVGDGTQ"
@@ -105,7 +106,6 @@ def test_short_peptides_spelled_in_acgt_pass():
         ),
         ("<!DOCTYPE html>\n<html\n><body>404</body></html>", "HTML"),
         ("id\tlabel\nP1\tNucleus\n", "table without a 'sequence' column"),
-        (f"P1,{A}\nP2,{A}\n", "table without a 'sequence' column"),
         ("", "empty"),
         (" \n\n", "empty"),
         (b"PK\x03\x04\x00\x00", "binary"),
@@ -114,12 +114,8 @@ def test_short_peptides_spelled_in_acgt_pass():
         (f"{A}\n{B}\n", "one protein or several"),
         (f"{A + B}\n{B}\n", "one protein or several"),
         ("SIINFEKLM\nGILGFVFTL\nNLVPMVATV\n", "one protein or several"),
-        (f">a\n{A}\nsp|P1|B_HUMAN Albumin\n{B}\n", "line 3: this looks like a header"),
         (">primer\nACGTTGCA\n>gene\n" + "ACGTTGCA" * 99, "DNA or RNA"),
-        (f"{A + B}\n" + CLEAN, "line 1: a sequence stands before the first header"),
-        (CLEAN.rstrip() + CLEAN, "line 4: '>' stands inside"),
         (">a\nMetLysThrAlaTyr\n", "three letters"),
-        (">a\nMK\n>b\nMK\N{CYRILLIC CAPITAL LETTER A}T\n", "in b is not an amino acid"),
         ('id,sequence\na,"MK\nb,MK\n', "double quotes"),
     ],
 )

@@ -1,0 +1,157 @@
+"""The texts within an input: the files of a folder or a zip, or the sheets of a workbook."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from os import PathLike
+from pathlib import Path, PurePath
+from typing import Any
+
+import attrs
+
+from protloc.data import limits
+from protloc.data.errors import UserError
+from protloc.io.text import CHUNK, Source, decode, open_bytes, read_chunks, reading, source_name
+
+_FASTA = "faa|fasta|fa|fas|fst|pep|aa|pro|prot|seq|3line"
+_FLAT = "gb|gbk|gbf|gbff|genbank|gp|gpff|embl|dat"
+SUFFIXES = re.compile(rf"(\.({_FASTA}|{_FLAT}|txt|csv|tsv|tab|xlsx|zip|gz|bz2|xz|zst))+$", re.I)
+"""How the names of sequence files end."""
+
+_ZIP = b"PK\x03\x04"
+_WORKBOOK = "xl/workbook.xml"
+_NCBI_ANNOTATION = re.compile(r"_?(protein|genomic|rna)$")
+
+
+@attrs.frozen
+class Text:
+    """One file or sheet. A `member` of a folder, zip or workbook need not be what is sought."""
+
+    name: str
+    chunks: Callable[[], Iterator[str]]
+    member: bool = False
+
+
+@contextmanager
+def open_texts(source: Source) -> Iterator[list[Text]]:
+    """The texts of a file or a folder. Only members can be read twice."""
+    if isinstance(source, str | PathLike) and Path(source).is_dir():
+        with reading(str(source)):
+            files = sorted(path for path in Path(source).rglob("*") if path.is_file())
+        chosen = _sequence_files([path.relative_to(source) for path in files], str(source))
+        paths = [Path(source, path) for path in chosen]
+        yield [text for path in paths for text in _members(str(path), partial(path.open, "rb"))]
+        return
+    name = source_name(source)
+    with open_bytes(source) as file:
+        with reading(name):
+            packed = file.read() if file.peek(4).startswith(_ZIP) else None
+        yield _unzip(packed, name) if packed else [Text(name, partial(decode, file, name))]
+
+
+def _members(name: str, opener: Callable[[], Any]) -> list[Text]:
+    def chunks() -> Iterator[str]:
+        with reading(name), opener() as file:
+            yield from read_chunks(file, name)
+
+    if not name.lower().endswith((".zip", ".xlsx")):
+        return [Text(name, chunks, member=True)]
+    with reading(name), opener() as file:
+        return [attrs.evolve(text, member=True) for text in _unzip(file.read(), name)]
+
+
+def _open_zip(packed: bytes, name: str) -> Any:
+    import zipfile
+
+    try:
+        return zipfile.ZipFile(io.BytesIO(packed))
+    except (zipfile.BadZipFile, NotImplementedError, ValueError):
+        raise UserError(
+            f"{name} is a binary file that starts as a zip or .xlsx does, but is damaged or cut "
+            "off. Download or copy it again."
+        ) from None
+
+
+def _unzip(packed: bytes, name: str) -> list[Text]:
+    archive = _open_zip(packed, name)
+    if _WORKBOOK in archive.namelist():
+        if sum(entry.file_size for entry in archive.infolist()) > limits.WORKBOOK_BYTES:
+            raise UserError(
+                f"{name} unpacks past the limit of {limits.WORKBOOK_BYTES >> 30} GB. "
+                "Save it as CSV."
+            )
+        return _sheets(packed, name)
+    if any(entry.flag_bits & 1 for entry in archive.infolist()):
+        raise UserError(f"{name} needs a password. Unpack it first.")
+    entries = {PurePath(one.filename): one for one in archive.infolist() if not one.is_dir()}
+    inner = sorted(path for path in entries if path.suffix.lower() != ".zip")
+    return [
+        text
+        for path in _sequence_files(inner, name)
+        for text in _members(f"{name}/{path}", partial(archive.open, entries[path]))
+    ]
+
+
+def _sequence_files(paths: Sequence[PurePath], name: str) -> list[PurePath]:
+    """Those named as sequence files, less flat files whose proteins a FASTA file also holds."""
+
+    def genome(path: PurePath) -> PurePath:
+        return path.parent / _NCBI_ANNOTATION.sub("", SUFFIXES.sub("", path.name))
+
+    def ends(path: PurePath, suffixes: str) -> bool:
+        return bool(re.search(rf"\.({suffixes})(\.|$)", path.name, re.I))
+
+    shown = [p for p in paths if not any(part.startswith((".", "__", "~$")) for part in p.parts)]
+    named = [path for path in shown if SUFFIXES.search(path.name) and path.name != "md5sum.txt"]
+    translated = {genome(path) for path in named if ends(path, "faa|pep|aa")}
+    chosen = [path for path in named if not (ends(path, _FLAT) and genome(path) in translated)]
+    if not chosen and len(shown) != 1:
+        raise UserError(
+            f"{name} holds no sequence file, such as .faa, .fasta, .gbff or .csv. Give the file "
+            "itself; from NCBI Datasets, download the proteins too (--include protein)."
+        )
+    return chosen or shown
+
+
+def _sheets(packed: bytes, name: str) -> list[Text]:
+    from python_calamine import CalamineWorkbook
+
+    with reading(name):
+        book = CalamineWorkbook.from_filelike(io.BytesIO(packed))
+        sheets = [sheet for sheet in map(book.get_sheet_by_name, book.sheet_names) if sheet.height]
+    if len(sheets) < 2:
+        return [Text(name, partial(_as_table, *sheets) if sheets else partial(iter, ()))]
+    return [Text(f"{name}/{one.name}", partial(_as_table, one), member=True) for one in sheets]
+
+
+def _as_table(sheet: Any) -> Iterator[str]:
+    """A sheet as text with tabs, each row on the line of its number."""
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter="\t", lineterminator="\n")
+    for row in sheet.to_python(skip_empty_area=False):
+        cells = [int(c) if isinstance(c, float) and c.is_integer() else c for c in row]
+        writer.writerow(cells if any(cell != "" for cell in cells) else [])
+    content = re.sub(r"\r\n?", "\n", text.getvalue())
+    yield from (content[start : start + CHUNK] for start in range(0, len(content), CHUNK))
+
+
+def unpacked_size(source: Source, most: int) -> int:
+    """How many bytes a file holds, with every archive in it unpacked. Counting ends past `most`."""
+    name = source_name(source)
+
+    def size(file: Any, most: int, depth: int) -> int:
+        total = 0
+        with open_bytes(file) as unpacked, reading(name):
+            content = unpacked.read(most + 1)
+            if len(content) > most or not content.startswith(_ZIP) or not depth:
+                return len(content)
+            archive = _open_zip(content, name)
+            for entry in archive.infolist():
+                if total <= most:
+                    total += size(archive.open(entry), most - total, depth - 1)
+        return total
+
+    return size(source, most, depth=2)

@@ -1,0 +1,165 @@
+"""From labels as people write them to the names of classes."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
+
+from protloc.data.errors import UserError, some
+from protloc.data.labels import SEPARATOR, label_key
+from protloc.io.locations import is_uniprot_text, location_of, uniprot_locations
+from protloc.io.tables import as_cell, find_column, read_table
+from protloc.running.context import log
+
+READY_MAP = "locations"
+"""In place of a table: map synonyms of the bundled models' locations to their names."""
+
+_NO_LABEL = {
+    *("", "?", "na", "nan", "null", "unknown", "nd", "tbd", "missing", "undetermined"),
+    *("notavailable", "notdetermined", "unlabelled", "unlabeled"),
+}
+_SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]")
+_NUMBER = re.compile(r"[+\-\u2212]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)? ?%?")
+_LIST = re.compile(r"""(c\(|[\[({])\s*((['"]).*\3)?\s*,?[\])}]""")
+_JOINT = re.compile(r"\s*(?:[,|/&\n]|\band\b|\s\+\s)\s*")
+
+
+def read_label_map(source: Any) -> Mapping[str, str] | None:
+    """The class of each `label_key`, from a dict or a table of two columns; None for READY_MAP."""
+    if source is None or str(source) == READY_MAP:
+        return {} if source is None else None
+    if hasattr(source, "items"):
+        name, pairs = "The label map", [(as_cell(a), as_cell(b)) for a, b in source.items()]
+    else:
+
+        def is_header(cells: list[str]) -> bool:
+            return {"label", "class"} <= set(map(str.lower, cells))
+
+        needs = "the columns 'label' and 'class'"
+        table = read_table(source, is_header, needs, [lambda cells: sum(map(bool, cells)) == 2])
+        named = [find_column(table.columns, [column]) for column in ("label", "class")]
+        places = [place for place in named if place is not None] or [0, 1]
+        name, pairs = table.name, [*zip(*map(table.cells, places), strict=True)]
+    classes: dict[str, str] = {}
+    for label, given in pairs:
+        _refuse_other_encodings([label, given], name)
+        key = label_key(_whole_number(label))
+        if label_key(first := classes.setdefault(key, given)) != label_key(given):
+            raise UserError(f"{name} maps '{label}' to both '{first}' and '{given}'. Keep one.")
+    return classes
+
+
+def class_names(
+    cells: Sequence[str], where: str, label_map: Mapping[str, str] | None, named: Collection[str]
+) -> list[str]:
+    """Each cell as its classes joined by ';', or '' for none.
+
+    The labels that a recipe has `named`, by their `label_key`, are taken as they stand.
+    """
+    distinct = list(dict.fromkeys(cells))
+    _refuse_other_encodings(distinct, where)
+    taken = {*named, *(label_map or ())}
+    uniprot = any(map(is_uniprot_text, distinct))
+    parts = {cell: _parts(cell, uniprot) for cell in distinct}
+    alone = list(dict.fromkeys(part for found in parts.values() for part in found))
+    absent = _no_labels(alone)
+    split = _joined_labels([part for part in alone if part not in absent], taken, where)
+
+    def classes(label: str) -> list[str]:
+        key = label_key(label)
+        if label_map and key in label_map:
+            return label_map[key].split(SEPARATOR)
+        if label in absent and key not in taken:
+            return []
+        if label in split:
+            return [name for part in split[label] for name in classes(part)]
+        return [label if label_map is not None else location_of(label) or label]
+
+    names = {
+        cell: SEPARATOR.join(dict.fromkeys(n for part in found for n in classes(part) if n.strip()))
+        for cell, found in parts.items()
+    }
+    return [names[cell] for cell in cells]
+
+
+def _refuse_other_encodings(labels: Sequence[str], where: str) -> None:
+    if damaged := [label for label in labels if "\N{REPLACEMENT CHARACTER}" in label]:
+        raise UserError(
+            f"{where}: the label '{some(damaged[:1])}' is not UTF-8 text. Save the file as UTF-8 "
+            "(in Excel, 'CSV UTF-8')."
+        )
+
+
+def _parts(cell: str, uniprot: bool) -> list[str]:
+    if uniprot and (is_uniprot_text(cell) or cell.endswith(".")) and label_key(cell) != "nd":
+        return uniprot_locations(cell)
+    if _LIST.fullmatch(cell):  # a list, as pandas or R writes one into a cell
+        return [name for _, name in re.findall(r"""(['"])(.*?)\1""", cell)]
+    return [_whole_number(part.strip()) for part in cell.split(SEPARATOR) if part.strip()]
+
+
+def _whole_number(label: str) -> str:
+    """1 for 1.0, as a column with empty cells gets saved."""
+    return re.sub(r"^([+-]?\d+)(\.0+|,00?)$", r"\1", label.replace("\N{MINUS SIGN}", "-"))
+
+
+def _no_labels(labels: Sequence[str]) -> set[str]:
+    """Those that mean 'no label'. 'none' can be a class, and '-' is one beside '+'."""
+    absent = {x for x in labels if label_key(x) in _NO_LABEL or _SPREADSHEET_ERROR.fullmatch(x)}
+    if "+" not in labels:
+        absent |= {label for label in labels if not label.strip("-.?\u2013\u2014")}
+    nones = {label for label in labels if label.lower() == "none"}
+    others = set(labels) - absent - nones
+    plain = len(others) > 1 and all(_NUMBER.fullmatch(one) or location_of(one) for one in others)
+    return absent | (nones if plain else nones & {"None"})
+
+
+def _joined_labels(
+    labels: Sequence[str], taken: Collection[str], where: str
+) -> dict[str, list[str]]:
+    """The labels that are several, such as 'Nucleus, Cytoplasm', with their parts."""
+    pieces = {
+        label: [*filter(None, _JOINT.split(label))]
+        for label in labels
+        if not (_NUMBER.fullmatch(label) or location_of(label) or label_key(label) in taken)
+    }
+    keys, split = {*map(label_key, labels), *taken}, {}
+    for label, parts in pieces.items():
+        known = [label_key(part) in keys or bool(location_of(part)) for part in parts]
+        places = {location_of(part) or part for part in parts}
+        turned = label_key(",".join(parts[::-1])) in keys
+        if len(parts) > 1 and (all(known) or turned) and len(places) == len(parts):
+            split[label] = parts
+        elif len(parts) > 1 and any(known) and re.search("[,|]", label):
+            raise UserError(
+                f"{where}: '{some([label])}' could be one class or several. Join several with "
+                "';', or give its class in a table with --label-map."
+            )
+    if split:
+        log.warning("Read as several labels each: %s.", some([f"'{one}'" for one in split]))
+    return split
+
+
+def refuse_non_classes(names: Sequence[str], where: str) -> None:
+    """Refuse measurements, and whatever else has nearly as many values as proteins."""
+    labelled = [name for name in names if name]
+    parts = (part for name in dict.fromkeys(labelled) for part in name.split(SEPARATOR))
+    classes = list({label_key(part): part for part in parts}.values())
+    numbers = [name for name in classes if _NUMBER.fullmatch(name)]
+    whole = [int(name) for name in numbers if re.fullmatch(r"[+-]?\d{1,18}", name)]
+    crowded = len(classes) >= 8 and len(classes) > 0.6 * len(labelled)
+    found = f"{len(classes):,} values for {len(labelled):,} proteins ({some(classes, 3)})"
+    if len(numbers) > 0.9 * len(classes):
+        fractions = len(whole) < len(numbers)
+        scattered = fractions or max(whole) - min(whole) > 2 * len(whole)
+        few = fractions and len(classes) > max(3, len(labelled) / 2)
+        if crowded or few or (scattered and len(classes) > 20):
+            raise UserError(
+                f"{where}: the labels are measurements, not classes: {found}. protloc learns "
+                "classes, so cut them into a few, such as low and high. If the numbers do name "
+                "classes, put a letter before each."
+            )
+    if crowded and 2 * sum(bool(location_of(name)) for name in classes) < len(classes):
+        raise UserError(
+            f"{where}: the labels have nearly as many classes as proteins: {found}. Name the "
+            "column of classes with --label-field, or group them with --label-map."
+        )

@@ -1,0 +1,185 @@
+"""The one rule for what a record's sequence may look like.
+
+A sequence is lines of letters, stops and gaps. A line may be numbered and set in blocks. Words
+are letters too, so a line must also fit the lines around it: in its case, its letters and its
+place in their wrapping. Whatever else a record holds is a `Misfit`, and is never read as residues.
+"""
+
+import re
+from collections.abc import Sequence
+
+from protloc.data.errors import some
+from protloc.io.sequences.three_line import halves, is_labels
+
+WORD = 20
+"""A run of letters this long is no word."""
+
+WRAPS = {*range(30, 130, 10), 64, 72, 75, 76, 79}
+"""The widths at which programs wrap a sequence."""
+
+PLACEHOLDERS = {
+    *("none", "null", "nan", "missing", "unknown", "empty", "error", "failed", "deleted"),
+    *("obsolete", "pending", "unavailable", "undefined", "tbd", "true", "false"),
+}
+
+_SYMBOLS = re.compile(r"[A-Za-z*.~-]*")
+_FOREIGN = re.compile(r"[^A-Za-z0-9\s,*.~-]")
+_RARE = re.compile("[BJOUZbjouz]")
+_NAME = re.compile(r"(?=.*[A-Za-z])(?=.*[\d_|])(?!.*[A-Za-z]{15})[A-Za-z\d_|.:-]{2,40}")
+_THREE_LETTERS = re.compile(
+    "(?:(?:ala|arg|as[npx]|cys|gl[nuxy]|his|ile|leu|lys|met|phe|pro|se[cr]|t[ehy]r|trp|val|xaa)"
+    r"[\s\d,*-]*){3,}",
+    re.IGNORECASE,
+)
+_AS_TYPED = {
+    **{code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)},  # full-width forms
+    **dict.fromkeys((*range(0x2010, 0x2016), 0x2212), ord("-")),
+    **dict.fromkeys((*range(0x200B, 0x2010), 0x1A, 0xAD, 0x2060, 0xFEFF), None),  # invisible
+}
+_TEXT = "is prose or other text, not sequence. Remove it, or put '>' before it if it is a header"
+_LABELS = "looks like labels of residues. Remove it, or give every record such a line"
+
+
+class Misfit(Exception):
+    """The `line` of a record, counted from 0, that breaks the rule; the cause and the remedy."""
+
+    def __init__(self, line: int, text: str, cause: str) -> None:
+        self.line, self.note = line, f"'{some([text.strip()])}' {cause}".replace("; ", ", ")
+
+
+def as_typed(text: str) -> str:
+    """A text without what word processors and web pages put into it."""
+    return text.translate(_AS_TYPED)
+
+
+def is_name(text: str) -> bool:
+    """Whether a word is spelled as gene names and accessions are: TP53, ALBU_HUMAN."""
+    return bool(_NAME.fullmatch(text))
+
+
+def read_sequence(text: str) -> str:
+    """The letters, stops and gaps of a record."""
+    return "".join(sequence_lines(text))
+
+
+def sequence_lines(text: str) -> list[str]:
+    """As `read_sequence`, line by line."""
+    given, lines, count = text.split("\n"), {}, 0
+    for number, line in enumerate(given):
+        if _THREE_LETTERS.fullmatch(line.strip("0123456789 \t")):
+            raise Misfit(number, line, "spells residues with three letters. Use one, as in MK")
+        if not _SYMBOLS.fullmatch(line):
+            line = _without_layout(line, number, count)
+        if line:
+            lines[number] = line
+            count += len(line)
+    found = list(lines.values())
+    if misfit := _odd_line(found, spaced=[len(given[n].split()) > 1 for n in lines]):
+        number = list(lines)[misfit[0]]
+        raise Misfit(number, given[number], misfit[1])
+    return found
+
+
+def _without_layout(line: str, number: int, count: int) -> str:
+    """A line without its numbers, spaces and quotes. `count` residues stand above it."""
+    text = as_typed(line).strip()
+    if number and text.startswith((";", "#", "!")):
+        return ""
+    text = text.strip("\"'\u201c\u201d\u2018\u2019`/;,=_ \t")
+    if not count and is_name(text):
+        raise Misfit(number, line, "is a name or accession. Bring the protein's sequence instead")
+    if foreign := _FOREIGN.search(text):
+        if not re.search(f"[A-Za-z]{{{WORD}}}", text) and foreign[0].isascii():
+            raise Misfit(number, line, _TEXT)
+        raise Misfit(number, foreign[0], "is not an amino acid letter. Correct it, or write X")
+    blocks = re.sub(r"[\d,]", " ", text).split()
+    if not _numbers_are_positions(text, count):
+        if re.search(f"[A-Za-z]{{{WORD}}}", text):
+            raise Misfit(number, line, "has a digit among its residues. Correct it, or write X")
+        raise Misfit(number, line, _LABELS if len(text) > WORD and is_labels(text) else _TEXT)
+    if len(blocks) > 1 and not _are_blocks(blocks, count):
+        raise Misfit(number, line, _TEXT)
+    return "".join(blocks)
+
+
+def _numbers_are_positions(text: str, count: int) -> bool:
+    """Each number must count the residues so far, or stand apart from a line's residues."""
+    numbers, letters = list(re.finditer(r"\d+", text)), len(re.findall("[A-Za-z]", text))
+    if len(numbers) > 1 and not letters:  # a ruler above the residues
+        return all(number[0].endswith("0") and len(number[0]) < 8 for number in numbers)
+    digits = 0
+    for number in numbers:
+        start, end = number.span()
+        count += len(re.findall("[A-Za-z]", text[digits:start]))
+        digits = end
+        counts = len(number[0]) < 8 and int(number[0]) - count in (0, 1)
+        apart = not (text[start - 1 : start] + text[end : end + 1]).strip(" \t\xa0,")
+        if not (counts or (apart and letters and count + letters >= 10)):
+            return False
+    return True
+
+
+def _are_blocks(blocks: Sequence[str], count: int) -> bool:
+    """Whether what spaces part on a line are pieces of a sequence, and not words."""
+    sizes, joined = [*map(len, blocks)], "".join(blocks)
+    even = len(set(sizes[:-1])) == 1 and sizes[-1] <= sizes[0]
+    if min(sizes) >= WORD or (even and (len(blocks) > 3 or (count and sizes[0] == 10))):
+        return True
+    if _RARE.search("".join(block for block in blocks if len(block) < WORD)):
+        return False
+    if joined.isupper():
+        return bool(count) or len(joined) >= WORD or max(sizes) in (1, 10)
+    return joined.islower() and (max(sizes) >= WORD or (even and sizes[0] == 10))
+
+
+def _odd_line(lines: Sequence[str], spaced: Sequence[bool]) -> tuple[int, str] | None:
+    """The first line that does not fit among the others, and why."""
+    widths = [*map(len, lines)]
+    if len(lines) == 1:
+        return (0, _TEXT) if _is_word(lines[0]) else None
+    wrapped = len(set(widths[:-1])) == 1 and widths[-1] <= widths[0]
+    wrapped = wrapped and (len(lines) > 2 or widths[0] in WRAPS)
+    if (half := halves(widths)) and not is_labels("".join(lines[:half])):  # noqa: SIM102
+        if widths[0] >= 15 and is_labels("".join(lines[half:]), plainly=wrapped):
+            return half, _LABELS
+    for row, line in enumerate(lines):
+        if line.upper().count("O") > 2:
+            return row, _LABELS if is_labels(line) else _TEXT
+        if (widths[row] < WORD or _RARE.search(line)) and _stands_out(lines, row, wrapped):
+            return row, _TEXT
+        if spaced[row] and not wrapped and sum(spaced) == 1 and row and widths[row] < 2 * WORD:
+            return row, _TEXT
+    for row in range(1, 0 if wrapped else len(lines)):
+        if widths[row] >= WORD and is_labels(lines[row], plainly=True) and lines[row].isalpha():
+            return row, _LABELS
+        if widths[row] > max(widths[row - 1] + 1, 29) and lines[row].startswith("M"):
+            return row, "looks like another protein. Put its '>' header above it, or rewrap"
+    return None
+
+
+def _is_word(line: str) -> bool:
+    """Whether a record of one line is a word, such as 'Obsolete', and not a peptide."""
+    word = line.rstrip(".")
+    if word.lower() in PLACEHOLDERS:
+        return word != "NAN"
+    if line.isupper() or len(line) >= WORD or "*" in line:
+        return False
+    return bool(_RARE.search(line)) or (len(word) > 3 and word.isalpha() and word.istitle())
+
+
+def _stands_out(lines: Sequence[str], row: int, wrapped: bool) -> bool:
+    line, rest = lines[row], "".join([*lines[:row], *lines[row + 1 :]])
+    if line.upper() == line.lower():
+        return False
+    other_case = (rest.isupper() and not line.isupper()) or (rest.islower() and not line.islower())
+    rare = bool(_RARE.search(line)) and not _RARE.search(rest)
+    if len(line) >= WORD:
+        return other_case and rare
+    if wrapped:  # a masked stretch is in lower case too, but repeats its letters
+        varied = len(line) > 3 and 2 * len(set(line)) > len(line)
+        return (other_case and (rare or varied)) or (rare and "O" in line)
+    around = [len(other) for other in (*lines[row - 1 : row], *lines[row + 1 : row + 2])]
+    if row == len(lines) - 1:
+        past_the_end = row > 1 and len({*map(len, lines[: row - 1])}) == 1
+        return other_case or rare or (past_the_end and around[0] < len(lines[0]) - 1)
+    return other_case or rare or (around[-1] >= WORD and min(around) > len(line))
