@@ -3,7 +3,6 @@ from .api.calls import predict as predict
 from .api.calls import train as train
 from .api.streaming import encode_file as encode_file
 from .api.streaming import predict_file as predict_file
-from .io.prediction_files import write_predictions as write_predictions
 from .contracts.decoders import Decoder as Decoder
 from .contracts.encoders import Encoder as Encoder
 from .contracts.encoders import Promises as Promises
@@ -64,7 +63,10 @@ from .explanation import Track as Track
 from .explanation import explain as explain
 from .io.atomic import atomic_write as atomic_write
 from .io.label_tables import accession as accession
+from .io.labelled import Labelled as Labelled
 from .io.labelled import read_labelled as read_labelled
+from .io.locations import match_classes as match_classes
+from .io.prediction_files import write_predictions as write_predictions
 from .io.results import table_text as table_text
 from .io.sequences import read as read
 from .io.sequences import read_batches as read_batches
@@ -75,8 +77,8 @@ from .learning.encoding import fit_encoders as fit_encoders
 from .learning.encoding import run_encoders as run_encoders
 from .learning.recipe import Recipe as Recipe
 from .learning.recipe.plugins import create as create
-from .model.loading import load as load
 from .model.loading import Model as Model
+from .model.loading import load as load
 from .report import write_report as write_report
 from .running.cache import Cache as Cache
 from .running.cache_folder import cache_folder as cache_folder

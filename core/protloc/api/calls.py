@@ -57,6 +57,7 @@ def train(
     settings: Mapping[str, Any] | None = None,
     only: str | Iterable[str] | None = None,
     label_field: str | None = None,
+    label_map: Any = None,
     split: str | None = None,
     identity: float = DEFAULT_IDENTITY,
     **running: Any,
@@ -76,8 +77,9 @@ def train(
         proteins,
         labels,
         label_field=label_field,
+        label_map=label_map,
         only=only,
-        **({"targets": loaded.targets} if loaded.targets else {}),
+        targets=loaded.targets,
     )
     if split is not None:
         data = data[~data.marked_test(split)]

@@ -35,13 +35,13 @@ def training_of(recipe: Recipe, data: Labelled, groups: Ints | Callable[[], Ints
     if column and _has(data, column, "all proteins count the same"):
         weights = _weights(data, column)
     proteins = data.proteins.with_traits(**traits)
-    return Training.of(proteins, data.labels, groups, weights, getattr(data, "outputs", None))
+    return Training.of(proteins, data.labels, groups, weights, data.outputs)
 
 
 def _has(data: Labelled, column: str, consequence: str) -> bool:
     found = find_column(list(data.columns), [column]) is not None
     if not found:
-        log.warning("The labels have no column '%s', so %s.", column, consequence)
+        log.info("The labels have no column '%s', so %s.", column, consequence)
     return found
 
 

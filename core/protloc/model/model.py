@@ -29,7 +29,7 @@ from protloc.learning.outputs import Output, Outputs
 from protloc.model.file import write_model
 from protloc.model.relocation import relocate
 from protloc.model.survey import survey
-from protloc.running.batches import BATCH, SEARCH_BATCH, cut_batches, in_own_cache
+from protloc.running.batches import BATCH, SEARCH_BATCH, cut_batches, map_batches
 from protloc.running.context import Context, open_context
 from protloc.running.fingerprints import fields_of
 
@@ -171,7 +171,7 @@ class Model:
         """As `score`, in parallel."""
         size = self.batch_size
         batches = list(cut_batches([proteins], size)) or [proteins]
-        parts = context.map(in_own_cache(self.score), batches, "Predicting")
+        parts = map_batches(self.score, batches, context, "Predicting")
         rows = (np.arange(len(part)) + number * size for number, part in enumerate(parts))
         return Scores.gather(list(zip(rows, parts, strict=True)), len(proteins))
 

@@ -131,6 +131,12 @@ def _check_leader(name: str, plans: Mapping[str, OutputPlan], own: Mapping[str, 
     if name not in plans:
         raise UserError(f"No earlier output '{name}' to be learned with. {suggest(name, plans)}")
     recipe = plans[name].recipe
+    while (
+        recipe
+        and not recipe.classifier
+        and (members := getattr(recipe.combiners[0], "learners", ()))
+    ):
+        recipe = members[0].recipe
     if recipe is None or not _learns_several(recipe):
         raise UserError(
             f"'{name}' has no classifier that learns several outputs, such as 'residue-network'."
