@@ -48,6 +48,11 @@ class Classifier(Plugin, ABC):
     ones in `Scores.outputs`, and those by residue as `Scores.by_residue`.
     """
 
+    @property
+    def gives_probabilities(self) -> bool:
+        """Whether its scores are probabilities, for callers that must know before fitting."""
+        return False
+
     @abstractmethod
     def fit(self, features: Features, training: Training, context: Context) -> FittedClassifier:
         """Learn from the rows. Every class has members and, if `multilabel`, non-members."""
@@ -124,6 +129,13 @@ class Learner(ABC):
         return self.depth == 0 and self.recipe.classifier is None
 
     @property
+    def gives_probabilities(self) -> bool:
+        if self.depth:
+            inner = attrs.evolve(self, depth=self.depth - 1)
+            return self.recipe.combiners[inner.depth].gives_probabilities(inner)
+        return self.recipe.classifier is not None and self.recipe.classifier.gives_probabilities
+
+    @property
     def fits_classes_apart(self) -> bool:
         """Whether one fit on `multilabel` labels equals a separate fit for each class."""
         classifier = self.recipe.classifier
@@ -178,6 +190,10 @@ class Combiner(Plugin, ABC):
     def check(self, inner: Learner) -> None:
         """Raise UserError before any work starts, if this cannot wrap `inner`."""
 
+    def gives_probabilities(self, inner: Learner) -> bool:
+        """Whether its scores are probabilities, for callers that must know before fitting."""
+        return inner.gives_probabilities
+
     @property
     def overrides(self) -> tuple[str, ...]:
         """The variables and paths that it sets in `inner`, whatever the recipe says."""
@@ -201,8 +217,14 @@ class Ensemble(Combiner):
     def combine(self, learners: Sequence[Learner], training: Training, context: Context) -> Fitted:
         """Fit the learners. The parts of its choices are named '1', '2' and so on."""
 
+    def members(self, inner: Learner) -> tuple[Learner, ...]:
+        return self.learners if inner.empty else (inner, *self.learners)
+
+    def gives_probabilities(self, inner: Learner) -> bool:
+        return all(member.gives_probabilities for member in self.members(inner))
+
     def fit(self, inner: Learner, training: Training, context: Context) -> Fitted:
-        members = self.learners if inner.empty else (inner, *self.learners)
+        members = self.members(inner)
         pinned = [
             member.pin(inner.part(str(number)).pinned) for number, member in enumerate(members, 1)
         ]

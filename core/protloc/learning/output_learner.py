@@ -61,6 +61,13 @@ class OutputsLearner(Learner):
     def fits_classes_apart(self) -> bool:
         return False
 
+    @property
+    def gives_probabilities(self) -> bool:
+        first = self.plans[0]
+        assert first.recipe is not None
+        learner = RecipeLearner(first.recipe, len(first.recipe.combiners))
+        return first.target.by_residue or learner.gives_probabilities
+
     def override(self, settings: Mapping[str, Any]) -> Any:
         recipe: Any = self.recipe.override(settings)
         return recipe.learner().pin(self.pinned)

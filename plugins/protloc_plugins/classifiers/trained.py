@@ -15,7 +15,7 @@ from protloc import (
     Scores,
     Training,
     UserError,
-    label_key,
+    match_classes,
     param,
     some,
     stored,
@@ -37,14 +37,19 @@ class Trained(Classifier):
 
     model: Model = param(doc="A bundled model's name, or a model file.")
 
+    @property
+    def gives_probabilities(self) -> bool:
+        return self.model.probabilities
+
     def fit(self, features: Features, training: Training, context: Context) -> FittedClassifier:
-        labels, keys = training.labels, [*map(label_key, self.model.classes)]
-        if lacking := [name for name in labels.classes if label_key(name) not in keys]:
+        labels = training.labels
+        matches = match_classes(labels.classes, self.model.classes)
+        if lacking := [name for name in labels.classes if name not in matches]:
             raise UserError(
                 f"The model '{self.model.name}' has no class {some(lacking)}: it knows "
                 f"{some(self.model.classes, 20)}. Use it as the encoder 'model' instead."
             )
-        columns = np.array([keys.index(label_key(name)) for name in labels.classes])
+        columns = np.array([self.model.classes.index(matches[name]) for name in labels.classes])
         return SomeClasses(self.model, columns, labels.multilabel)
 
 

@@ -48,17 +48,24 @@ class Average(Ensemble):
         if self.weights and (len(self.weights) != count or not any(self.weights)):
             raise UserError(f"'weights' needs {counted(count, 'value')}, one a learner, not all 0.")
 
+    def gives_probabilities(self, inner: Learner) -> bool:
+        return _probabilities(self.mode, [one.gives_probabilities for one in self.members(inner)])
+
     def combine(self, learners: Sequence[Learner], training: Training, context: Context) -> Fitted:
         members = context.map(lambda one, context: one.fit(training, context), learners, "Learners")
         weights = self.weights or (1.0,) * len(members)
         return Averaged(tuple(members), weights, self.mode, training.labels.multilabel)
 
 
+def _probabilities(mode: str, given: Sequence[bool]) -> bool:
+    return {"auto": any(given), "raw": all(given), "log": False}[mode]
+
+
 def count_learners(ensemble: Ensemble, inner: Learner) -> int:
     """How many learners the ensemble has, which must be some."""
     if not ensemble.learners:
         raise UserError("'learners' is empty. Name at least one recipe.")
-    return len(ensemble.learners) + (not inner.empty)
+    return len(ensemble.members(inner))
 
 
 def numbered_choices(members: Sequence[Fitted]) -> Choices:
@@ -79,7 +86,7 @@ class Averaged(Fitted):
     def predict(self, proteins: Proteins, context: Context) -> Scores:
         found = [member.predict(proteins, context) for member in self.members]
         given = [scores.probabilities for scores in found]
-        probabilities = {"auto": any(given), "raw": all(given), "log": False}[self.mode]
+        probabilities = _probabilities(self.mode, given)
         total, weight_of_row = np.zeros(found[0].values.shape), np.zeros((len(proteins), 1))
         for scores, weight in zip(found, self.weights, strict=True):
             values = scores.margins(self.multilabel) if self.mode == "log" else scores.values

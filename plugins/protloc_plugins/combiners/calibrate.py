@@ -41,6 +41,9 @@ class Calibrate(Combiner):
         if (self.held_out or 0) > self.folds:
             raise UserError(f"'held_out' ({self.held_out}) must not pass folds ({self.folds}).")
 
+    def gives_probabilities(self, inner: Learner) -> bool:
+        return True
+
     def fit(self, inner: Learner, training: Training, context: Context) -> Fitted:
         multilabel = training.labels.multilabel
         scores = inner.out_of_fold(training, self.folds, context, self.held_out)

@@ -45,6 +45,9 @@ class Stack(Ensemble):
     def check(self, inner: Learner) -> None:
         count_learners(self, inner)
 
+    def gives_probabilities(self, inner: Learner) -> bool:
+        return self.classifier.gives_probabilities
+
     def combine(self, learners: Sequence[Learner], training: Training, context: Context) -> Fitted:
         multilabel = training.labels.multilabel
         held_out = [learner.out_of_fold(training, self.folds, context) for learner in learners]
