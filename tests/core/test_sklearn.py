@@ -44,7 +44,7 @@ def test_a_grid_search_reaches_into_the_recipe(labelled):
 
 
 LOGISTIC = {"encoder": [{"use": "composition"}], "classifier": {"use": "logistic"}}
-BEST_HIT = {"encoder": [{"use": "homology", "engine": "hmmer"}], "classifier": "best-hit"}
+BEST_HIT = {"classifier": {"use": "best-hit", "engine": "hmmer"}}
 X = ["KKKKRA", "KRKKRS", "KKRRKT", "LLVVIA", "LVLLIS", "LLIVLT", "KKRLLV", "KRKLVI"]
 
 # The other checks are about the width, type, sparseness or finiteness of a numeric X.
