@@ -75,7 +75,7 @@ class Pool(Pooling):
         doc="Encoders of residues: names, or tables with `use` and parameters."
     )
 
-    example: ClassVar[dict[str, Any]] = {"encoders": [{"use": "window", "reach": 1}]}
+    example: ClassVar[dict[str, Any]] = {"encoders": [{"use": "window", "width": 3}]}
 
     def __attrs_post_init__(self) -> None:
         super().__attrs_post_init__()
