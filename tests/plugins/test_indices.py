@@ -131,3 +131,20 @@ def test_the_command_finds_entries_by_every_keyword_and_prints_a_usable_table(cl
     )
     assert values_of(indices="all", table=found) == values_of(indices="KYTJ820101")
     assert "No AAindex entry matches 'zzz'" in cli("indices", "zzz", status=2).stderr
+
+
+def test_all_says_which_scales_of_a_table_it_leaves_out(table, caplog):
+    protloc.encode("properties", ["MKV"], indices="all", table=table)
+    assert "empty cell in holed" in caplog.text
+
+
+def test_own_scales_that_nothing_names_are_refused(table):
+    for own in ({"table": table}, {"scales": {"up": RAMP}}):
+        with pytest.raises(UserError, match="names none of them"):
+            protloc.encode("properties", ["MKV"], **own)
+    with pytest.raises(UserError, match="set candidates"):
+        protloc.Recipe.load("pslip", {"table": str(table)})
+    for candidates in ("all", ["down", "KYTJ820101"]):
+        assert protloc.Recipe.load(
+            "pslip", {"table": str(table), "candidates": candidates}
+        ).trainable

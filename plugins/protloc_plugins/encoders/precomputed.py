@@ -1,7 +1,6 @@
 """Features that the user made elsewhere, such as embeddings, found by id."""
 
 import zipfile
-from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import ClassVar
@@ -15,13 +14,16 @@ from protloc import (
     Features,
     Floats,
     Proteins,
+    Training,
     UserError,
     accession,
+    fingerprint,
     param,
     read_table,
     some,
 )
 from protloc_plugins.encoders.column_lists import check_distinct
+from protloc_plugins.encoders.label_copies import label_copies
 
 _AMBIGUOUS = -1
 
@@ -40,6 +42,7 @@ class Precomputed(Encoder):
 
     features: Path = param(doc="The table or .npz file.")
     columns: tuple[str, ...] = param((), "The columns to use; all if unset.")
+    trusted: tuple[str, ...] = param((), "Columns that may follow the labels exactly.")
 
     def __attrs_post_init__(self) -> None:
         if not self.columns:
@@ -49,6 +52,19 @@ class Precomputed(Encoder):
     @property
     def external(self) -> bool:
         return True
+
+    def check_training(self, training: Training) -> None:
+        """Refuse a column that spells the labels in numbers, whatever its name."""
+        for labels in (training.labels, *training.outputs.values()):
+            if labels.residues is not None:
+                continue
+            values = self.encode(training.proteins[labels.known], Context()).values
+            copies = [self.columns[n] for n in label_copies(values, labels[labels.known])]
+            if copies := [name for name in copies if name not in self.trusted]:
+                raise UserError(
+                    f"In {self.features}, {some(copies)} is the label in numbers, which would give "
+                    "the answer away. Remove it or, if it is a true feature, name it in 'trusted'."
+                )
 
     def encode(self, proteins: Proteins, context: Context) -> Features:
         if not np.array_equal(proteins.lengths, proteins.whole().lengths):
@@ -84,14 +100,11 @@ class _FeatureTable:
 
 
 def _load(path: Path) -> _FeatureTable:
-    version = None
-    with suppress(OSError):  # reading it says what is wrong
-        version = path.stat().st_mtime_ns, path.stat().st_size
-    return _read(path, version)
+    return _read(path, fingerprint(path))
 
 
 @lru_cache(maxsize=4)
-def _read(path: Path, version: object) -> _FeatureTable:
+def _read(path: Path, content: str) -> _FeatureTable:
     """Cached, as commands encode a block at a time."""
     faults: dict[str, str] = {}
     ids, names, values = (

@@ -1,13 +1,24 @@
 """Amino acid indices: one number for each of the 20 residues, from AAindex or a user's table."""
 
+import logging
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Literal
+from typing import Any, ClassVar, Literal
 
 import attrs
 import numpy as np
 
-from protloc import ALPHABET, Encoder, Floats, UserError, param, some, suggest
+from protloc import (
+    ALPHABET,
+    Encoder,
+    Floats,
+    UserError,
+    param,
+    parts_of,
+    some,
+    suggest,
+    values_in,
+)
 from protloc_plugins.indices.aaindex import Scale, aaindex_entries
 from protloc_plugins.indices.tables import read_scales
 
@@ -30,6 +41,8 @@ class IndexEncoder(Encoder):
     without AAindex or the user's table. A subclass may redeclare a field to change its default.
     """
 
+    abbreviations: ClassVar[Mapping[str, tuple[str, ...]]] = {"indices": ("aaindex", "all")}
+
     indices: tuple[str, ...] = param(("KYTJ820101",), INDICES_DOC)
     normalise: Normalise = param("range", NORMALISE_DOC)
     table: tuple[Path, ...] = param((), "Tables of your own scales: a name and 20 values each.")
@@ -40,10 +53,36 @@ class IndexEncoder(Encoder):
         metadata={"doc": f"Your own scales in place: name = [20 values, in the order {ALPHABET}]."},
     )
 
+    _asked: tuple[str, ...] = attrs.field(default=(), init=False, eq=False, repr=False)
+    _given: dict[str, Scale] = attrs.field(factory=dict, init=False, eq=False, repr=False)
+
     def __attrs_post_init__(self) -> None:
+        object.__setattr__(self, "_asked", self.indices)
+        object.__setattr__(self, "_given", self.scales)
         found = find_indices(self.indices, self.table, self.scales)
         object.__setattr__(self, "indices", tuple(found))
         object.__setattr__(self, "scales", found)
+
+    def check_within(self, recipe: Any) -> None:
+        """Refuse scales of the user's own that nothing in the recipe names, nor tries."""
+        named = {one for one in values_in(recipe.combiners) if isinstance(one, str)}
+        tries_all = "all" in named or "all" in self._asked
+        for part in parts_of((self, recipe.encoders)):
+            named.update(getattr(part, "indices", ()))
+        sources = {"'scales'": self._given} if self._given else {}
+        # A model's recipe holds the values, and its tables may be gone.
+        if not self._given.keys() >= {*self._asked}:
+            sources |= {str(table): read_scales(table) for table in self.table}
+        for source, scales in sources.items():
+            holed = [name for name, scale in scales.items() if not np.isfinite(scale).all()]
+            if tries_all and holed:
+                message = "%s has an empty cell in %s, which 'all' therefore leaves out."
+                logging.getLogger("protloc").warning(message, source, some(holed))
+            if not (tries_all or named.intersection(scales)):
+                raise UserError(
+                    f"{source} holds {some(list(scales))}, but 'indices' names none of them. Name "
+                    'those that you want, or "all"; in a recipe that tunes them, set candidates.'
+                )
 
     def index_values(self) -> Floats:
         """The normalised values: shape (indices, 20), with residues in the order of ALPHABET."""

@@ -1,10 +1,9 @@
 """Tables of scales: one a row under residue columns, or one a column beside residue rows."""
 
-from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
-from protloc import ALPHABET, Table, UserError, read_table
+from protloc import ALPHABET, Table, UserError, fingerprint, read_table
 from protloc_plugins.indices.aaindex import Scale
 
 _THREE_LETTERS = "AlaCysAspGluPheGlyHisIleLysLeuMetAsnProGlnArgSerThrValTrpTyr".upper()
@@ -17,14 +16,11 @@ _NEEDS = "a name column and the 20 residues (A, C, ... or Ala, Cys, ...), or a '
 
 def read_scales(path: Path) -> dict[str, Scale]:
     """Each scale of the table by name. An empty cell or NA is NaN."""
-    version = None
-    with suppress(OSError):  # read_table says what is wrong with the file
-        version = path.stat().st_mtime_ns, path.stat().st_size
-    return _read_scales(path, version)
+    return _read_scales(path, fingerprint(path))
 
 
 @lru_cache(maxsize=8)
-def _read_scales(path: Path, version: object) -> dict[str, Scale]:
+def _read_scales(path: Path, content: str) -> dict[str, Scale]:
     """Cached, as a search builds its encoders anew for every candidate."""
     table = read_table(path, lambda cells: _lists_residues(cells) or _is_upright(cells), _NEEDS)
     if _is_upright(table.columns):

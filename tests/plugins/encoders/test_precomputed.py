@@ -82,3 +82,26 @@ def test_it_is_refused_on_a_segment(tmp_path):
     inner = {"use": "precomputed", "features": tmp_path / "own.csv"}
     with pytest.raises(UserError, match="Move it out of 'segments'"):
         protloc.encode("segments", {"b": "MKV" * 30}, encoders=[inner])
+
+
+@pytest.mark.parametrize(
+    "copy",
+    [
+        lambda codes: codes * 1.5 - 7,
+        lambda codes: codes == 2,
+        lambda codes: codes * 2 + np.arange(300) % 2,
+        lambda codes: np.append([4, 3], codes[2:]),
+    ],
+    ids=["renumbered", "one class", "finer", "with slips"],
+)
+def test_a_numeric_copy_of_the_label_is_refused_under_any_name(labelled, tmp_path, copy):
+    table = protloc.encode("composition", labelled.proteins).to_pandas()
+    table["coin"] = np.random.default_rng(0).integers(2, size=300)
+    table["where"] = copy(labelled.labels.codes) * 1
+    table.to_csv(tmp_path / "own.csv")
+    encoder = {"use": "precomputed", "features": str(tmp_path / "own.csv")}
+    for call in (protloc.train, protloc.evaluate):
+        with pytest.raises(UserError, match=r"csv, where is the label"):
+            call({"encoder": [encoder], "classifier": {"use": "knn"}}, labelled, identity=1.0)
+    trusting = {"encoder": [encoder | {"trusted": "where"}], "classifier": {"use": "knn"}}
+    assert protloc.train(trusting, labelled).classes == labelled.labels.classes
