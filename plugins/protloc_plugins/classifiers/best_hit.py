@@ -20,7 +20,9 @@ class BestHit(Searching, Classifier):
     """
 
     multilabel: ClassVar[bool] = True
+    classes_apart: ClassVar[bool] = True
     reads_proteins: ClassVar[bool] = True
+    by_residue: ClassVar[bool | None] = False
 
     def fit(self, features: Features, training: Training, context: Context) -> FittedClassifier:
         self.engine.version()  # a missing program is reported now, not at prediction

@@ -1,10 +1,10 @@
 """How much an error on each training protein costs."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 
-from protloc import Floats, Labels, label_key
+from protloc import Floats, Training, label_key
 
 ClassWeight = Literal["none", "balanced"] | dict[str, float]
 CLASS_WEIGHT_DOC = (
@@ -14,9 +14,11 @@ CLASS_WEIGHT_DOC = (
 
 
 class WeighsClasses:
-    """For a classifier with the parameter `class_weight`: has the names in it checked."""
+    """For a classifier with the parameter `class_weight`, which also honours rows' weights."""
 
     __slots__ = ()
+
+    weighs_rows: ClassVar[bool] = True
 
     class_weight: ClassWeight
 
@@ -25,22 +27,30 @@ class WeighsClasses:
         return tuple(self.class_weight) if isinstance(self.class_weight, dict) else ()
 
 
-def protein_weights(class_weight: ClassWeight, labels: Labels) -> Floats:
-    """One weight a protein: the largest among its classes, or 1 if it has none."""
+def protein_weights(class_weight: ClassWeight, training: Training) -> Floats:
+    """Each protein's own weight, times the largest among its classes if it has any."""
+    labels, own = training.labels, training.row_weights
+    if class_weight == "none":
+        return own
     if class_weight == "balanced":
-        by_class = len(labels) / (len(labels.classes) * labels.counts)
+        by_class = own.sum() / (len(labels.classes) * _nonzero(own @ labels.matrix))
     else:
-        table = class_weight if isinstance(class_weight, dict) else {}
-        by_key = {label_key(name): weight for name, weight in table.items()}
+        by_key = {label_key(name): weight for name, weight in class_weight.items()}
         by_class = np.array([by_key.get(label_key(name), 1.0) for name in labels.classes])
-    weights: Floats = np.where(labels.matrix.any(axis=1), (labels.matrix * by_class).max(axis=1), 1)
+    largest = np.where(labels.matrix.any(axis=1), (labels.matrix * by_class).max(axis=1), 1)
+    weights: Floats = own * largest
     return weights
 
 
-def weights_by_machine(class_weight: ClassWeight, labels: Labels) -> Floats:
+def weights_by_machine(class_weight: ClassWeight, training: Training) -> Floats:
     """Weights of shape (proteins, classes), for telling each class from all the rest."""
+    matrix, own = training.labels.matrix, training.row_weights
     if class_weight == "balanced":
-        sides = np.where(labels.matrix, labels.counts, len(labels) - labels.counts)
-        weights: Floats = len(labels) / (2 * sides)
+        sides = np.where(matrix, own @ matrix, own @ ~matrix)
+        weights: Floats = own[:, None] * own.sum() / (2 * _nonzero(sides))
         return weights
-    return np.repeat(protein_weights(class_weight, labels)[:, None], len(labels.classes), axis=1)
+    return np.repeat(protein_weights(class_weight, training)[:, None], matrix.shape[1], axis=1)
+
+
+def _nonzero(totals: Floats) -> Floats:
+    return np.where(totals > 0, totals, 1)

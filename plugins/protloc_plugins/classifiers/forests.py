@@ -5,7 +5,7 @@ from typing import Literal
 import attrs
 import numpy as np
 
-from protloc import Classifier, Context, Features, Training, param
+from protloc import Classifier, Context, Features, Floats, Training, param
 from protloc_plugins.classifiers.class_weights import (
     CLASS_WEIGHT_DOC,
     ClassWeight,
@@ -33,14 +33,16 @@ class RandomForest(WeighsClasses, Classifier):
     )
     class_weight: ClassWeight = param("none", CLASS_WEIGHT_DOC, at_least=0)
 
+    @property
+    def gives_probabilities(self) -> bool:
+        return True
+
     def fit(self, features: Features, training: Training, context: Context) -> Trees:
         from sklearn.ensemble import RandomForestClassifier
 
         labels = training.labels
         values, codes = np.asfortranarray(tree_input(features)), labels.codes
-        weights = (
-            None if self.class_weight == "none" else protein_weights(self.class_weight, labels)
-        )
+        weights = _uneven_weights(self.class_weight, training)
 
         def grow(first: int, context: Context) -> list[Nodes]:
             forest = RandomForestClassifier(
@@ -86,14 +88,16 @@ class GradientBoosting(WeighsClasses, Classifier):
     l2: float = param(1.0, "The penalty on the leaves' values.", at_least=0)
     class_weight: ClassWeight = param("none", CLASS_WEIGHT_DOC, at_least=0)
 
+    @property
+    def gives_probabilities(self) -> bool:
+        return True
+
     def fit(self, features: Features, training: Training, context: Context) -> Trees:
         from sklearn.ensemble import HistGradientBoostingClassifier
         from threadpoolctl import threadpool_limits
 
         labels = training.labels
-        weights = (
-            None if self.class_weight == "none" else protein_weights(self.class_weight, labels)
-        )
+        weights = _uneven_weights(self.class_weight, training)
         solver = HistGradientBoostingClassifier(
             max_iter=self.rounds,
             learning_rate=self.learning_rate,
@@ -123,3 +127,9 @@ class GradientBoosting(WeighsClasses, Classifier):
             for column, tree in enumerate(one_round, first)
         ]
         return Trees.of(trees, np.append(np.zeros(first), solver._baseline_prediction), "softmax")
+
+
+def _uneven_weights(class_weight: ClassWeight, training: Training) -> Floats | None:
+    """None in place of ones, with which scikit-learn would draw other samples."""
+    even = class_weight == "none" and training.weights is None
+    return None if even else protein_weights(class_weight, training)

@@ -31,6 +31,8 @@ class Knn(ScalingClassifier):
     """
 
     multilabel: ClassVar[bool] = True
+    classes_apart: ClassVar[bool] = True
+    weighs_rows: ClassVar[bool] = True
 
     scale: Scale = param("standard", SCALE_DOC)
     k: int = param(5, "The number of neighbours.", at_least=1)
@@ -41,9 +43,17 @@ class Knn(ScalingClassifier):
         "distance", "distance: a neighbour's vote weighs 1 / distance."
     )
 
+    @property
+    def gives_probabilities(self) -> bool:
+        return True
+
     def fit_scaled(self, values: Floats, training: Training, context: Context) -> "Neighbours":
+        if training.weights is not None:
+            counted = training.weights > 0
+            values, training = values[counted], training[counted]
         points, k = _points(values, self.metric), min(self.k, len(values))
-        return Neighbours(points, training.labels.matrix, k, self.metric, self.vote)
+        members = training.labels.matrix
+        return Neighbours(points, members, k, self.metric, self.vote, training.weights)
 
 
 @stored("knn.neighbours")
@@ -56,6 +66,7 @@ class Neighbours(FittedClassifier):
     k: int
     metric: str
     vote: str
+    weights: Floats | None = None
 
     def score(self, features: Features, context: Context) -> Scores:
         queries = _points(features.dense(), self.metric)
@@ -79,6 +90,8 @@ class Neighbours(FittedClassifier):
             distances = squares[rows, voters] + own[rows]
             same = distances <= slack[rows]
             weights = 1 / np.sqrt(np.where(same, 1e-12 * slack[rows], distances))
+        if self.weights is not None:
+            weights *= self.weights[voters]
         votes = np.zeros((len(queries), self.members.shape[1]))
         np.add.at(votes, rows, weights[:, None] * self.members[voters])
         return votes / np.bincount(rows, weights, len(queries))[:, None]

@@ -53,9 +53,13 @@ class NeuralNetwork(WeighsClasses, ScalingClassifier):
     epochs: int = param(500, "The most passes, each of at least 50 steps.", at_least=1)
     class_weight: ClassWeight = param("none", CLASS_WEIGHT_DOC, at_least=0)
 
+    @property
+    def gives_probabilities(self) -> bool:
+        return True
+
     def fit_scaled(self, values: Floats, training: Training, context: Context) -> "Network":
         random, labels = context.random("neural network"), training.labels
-        truth, weights = labels.matrix, protein_weights(self.class_weight, labels)[:, None]
+        truth, weights = labels.matrix, protein_weights(self.class_weight, training)[:, None]
         held = self._hold_back(training, random)
         rows, watched = np.flatnonzero(~held), held if held.any() else ~held
         network = _random_start(

@@ -1,30 +1,30 @@
 """Cross-validation of many SVMs on the same features, sharing distances, kernels and solutions."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from typing import Protocol
 
 import attrs
 import numpy as np
 
-from protloc import Context, Features, Floats, Ints, Labels, Scores
-from protloc_plugins.classifiers.svm.kernel_functions import Kernel
+from protloc import Bools, Context, Features, Floats, Ints, Scores, Training
+from protloc_plugins.classifiers.svm.kernel_functions import Kernel, single
 from protloc_plugins.classifiers.svm.solver import solve_machines
-from protloc_plugins.classifiers.svm.svm import Svm
-
-MATRIX_GB = 0.25
-"""The largest matrix of all proteins that is shared. Each running fold holds nearly two more."""
 
 
-def sharing_svms(classifiers: Sequence[object], labels: Labels) -> list[Svm]:
-    """The classifiers, if `score_folds` takes them all; otherwise none."""
-    size = 8 * len(labels) ** 2 / 2**30
-    svms = [c for c in classifiers if type(c) is Svm and size <= min(c.matrix_gb, MATRIX_GB)]
-    return svms if len(svms) == len(classifiers) and not labels.multilabel else []
+class _Svm(Protocol):
+    @property
+    def family(self) -> Hashable: ...
+    @property
+    def rescales(self) -> bool: ...
+    def scaling(self, features: Features) -> tuple[Floats, Floats]: ...
+    def sides_and_costs(self, training: Training) -> tuple[Bools, Floats]: ...
+    def kernel_for(self, spread: float) -> Kernel: ...
 
 
 def score_folds(
-    svms: Sequence[Svm],
+    svms: Sequence[_Svm],
     features: Features,
-    labels: Labels,
+    training: Training,
     folds: Sequence[tuple[Ints, Ints]],
     context: Context,
 ) -> list[Scores]:
@@ -32,26 +32,28 @@ def score_folds(
     features = attrs.evolve(features, values=np.ascontiguousarray(features.dense(), np.float64))
     families: dict[object, list[int]] = {}
     for place, svm in enumerate(svms):
-        families.setdefault((svm.scale, svm.weights, svm.kernel), []).append(place)
+        families.setdefault(svm.family, []).append(place)
     found: dict[int, Scores] = {}
     for places in families.values():
-        family = _score_family([svms[place] for place in places], features, labels, folds, context)
+        family = _score_family(
+            [svms[place] for place in places], features, training, folds, context
+        )
         found.update(zip(places, family, strict=True))
     return [found[place] for place in range(len(svms))]
 
 
 def _score_family(
-    svms: Sequence[Svm],
+    svms: Sequence[_Svm],
     features: Features,
-    labels: Labels,
+    training: Training,
     folds: Sequence[tuple[Ints, Ints]],
     context: Context,
 ) -> list[Scores]:
     """SVMs with the same scaling and kind of kernel, and so with the same distances."""
     first, values = svms[0], features.values
-    kind = Kernel(first.kernel)
+    kind = first.kernel_for(1)
     # Scaling is learned from a fold's training rows, so only unscaled distances serve all folds.
-    whole = kind.pairs(values, values) if first.scale == "none" and not first.weights else None
+    whole = None if first.rescales else kind.pairs(values, values)
     means, variances = values.mean(axis=1), values.var(axis=1)
 
     def run(fold: tuple[Ints, Ints], context: Context) -> list[tuple[Ints, Scores]]:
@@ -67,28 +69,28 @@ def _score_family(
             pairs = whole[np.ix_(rows, trained)]
             variance = variances[trained].mean() + means[trained].var()
         spread = values.shape[1] * variance
-        found = dict(_score_fold(svms, pairs, spread, labels[trained], context))
+        found = dict(_score_fold(svms, pairs, spread, training[trained], context))
         return [(fold[1], found[place]) for place in range(len(svms))]
 
     # A cluster would be sent the whole matrix for each fold.
     by_svm = zip(*context.local.map(run, folds), strict=True)
-    return [Scores.gather(parts, len(labels)) for parts in by_svm]
+    return [Scores.gather(parts, len(training)) for parts in by_svm]
 
 
 def _score_fold(
-    svms: Sequence[Svm], pairs: Floats, spread: float, labels: Labels, context: Context
+    svms: Sequence[_Svm], pairs: Floats, spread: float, training: Training, context: Context
 ) -> Iterator[tuple[int, Scores]]:
     """`pairs` has a column for each training protein; its rows are those, then the tested ones."""
     by_kernel: dict[Kernel, list[int]] = {}
     for place, svm in enumerate(svms):
         by_kernel.setdefault(svm.kernel_for(spread), []).append(place)
     matrix = pairs if len(by_kernel) == 1 else np.empty_like(pairs)
-    within, across = matrix[: len(labels)], matrix[len(labels) :]
     for kernel, places in by_kernel.items():
         kernel.finish(pairs, out=matrix)
+        within, across = single(matrix[: len(training)]), matrix[len(training) :]
         earlier = None
         for place in places:
-            sides, costs = svms[place].sides_and_costs(labels)
+            sides, costs = svms[place].sides_and_costs(training)
             if earlier is None:
                 duals, intercepts = solve_machines(within, sides, costs, context)
             # A solution that no cost bounded, then or now, is still the optimum.
@@ -96,5 +98,5 @@ def _score_fold(
                 solved = solve_machines(within, sides[:, bound], costs[:, bound], context)
                 duals[:, bound], intercepts[bound] = solved
             earlier, margins = costs, across @ duals + intercepts
-            mirrored = len(intercepts) < len(labels.classes)
+            mirrored = len(intercepts) < len(training.labels.classes)
             yield place, Scores(np.hstack([-margins, margins]) if mirrored else margins)

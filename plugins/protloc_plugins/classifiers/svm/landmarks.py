@@ -35,6 +35,7 @@ def solve_on_landmarks(
     signs = np.where(sides, 1.0, -1.0)
 
     def objective(flat: Floats) -> tuple[float, Floats]:
+        context.check_stopped()
         solution = flat.reshape(steps.shape) * steps
         weights, intercepts = solution[:-1], solution[-1]
         weights32 = weights.astype(np.float32)

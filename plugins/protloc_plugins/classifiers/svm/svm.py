@@ -1,6 +1,7 @@
 """Support vector machines."""
 
-from typing import ClassVar, Literal
+from collections.abc import Hashable, Sequence
+from typing import ClassVar, Literal, Self
 
 import attrs
 import numpy as np
@@ -11,7 +12,7 @@ from protloc import (
     Features,
     FittedClassifier,
     Floats,
-    Labels,
+    Ints,
     Scores,
     Training,
     param,
@@ -24,14 +25,18 @@ from protloc_plugins.classifiers.class_weights import (
     weights_by_machine,
 )
 from protloc_plugins.classifiers.scaling import ScalingClassifier
+from protloc_plugins.classifiers.svm.folds import score_folds
 from protloc_plugins.classifiers.svm.kernel_functions import ROWS, Kernel
 from protloc_plugins.classifiers.svm.landmarks import solve_on_landmarks
 from protloc_plugins.classifiers.svm.solver import solve_machines
 
+_SHARED_GB = 0.25
+"""The largest matrix of all proteins that a grid shares. Each running fold holds two more."""
+
 
 @attrs.frozen
 class Svm(WeighsClasses, ScalingClassifier):
-    """A support vector machine, solved by libsvm on one kernel matrix.
+    """A support vector machine, solved by libsvm's method on one kernel matrix.
 
     Two classes get one machine, whose positive class is the later in the alphabet. More classes
     get one machine each, against the rest, and the machines share the matrix. Scores are signed
@@ -40,6 +45,7 @@ class Svm(WeighsClasses, ScalingClassifier):
     """
 
     multilabel: ClassVar[bool] = True
+    classes_apart: ClassVar[bool] = True
 
     kernel: Literal["linear", "polynomial", "rbf"] = param(
         "rbf", "x.y, (gamma x.y + coef0)^degree, or exp(-gamma |x - y|^2)."
@@ -59,7 +65,7 @@ class Svm(WeighsClasses, ScalingClassifier):
     landmarks: int = param(3072, "Proteins that stand for all, past `matrix_gb`.", at_least=2)
 
     def fit_scaled(self, values: Floats, training: Training, context: Context) -> "Machines":
-        sides, costs = self.sides_and_costs(training.labels)
+        sides, costs = self.sides_and_costs(training)
         kernel = self.kernel_for(values.shape[1] * values.var())
         if 8 * len(values) ** 2 <= self.matrix_gb * 2**30:
             matrix = kernel.within(values, context)
@@ -78,11 +84,31 @@ class Svm(WeighsClasses, ScalingClassifier):
         mirrored = len(intercepts) < len(training.labels.classes)
         return Machines(kernel, vectors, coefficients, intercepts, mirrored)
 
-    def sides_and_costs(self, labels: Labels) -> tuple[Bools, Floats]:
+    def score_grid(
+        self,
+        points: Sequence[Self],
+        features: Features,
+        training: Training,
+        folds: Sequence[tuple[Ints, Ints]],
+        context: Context,
+    ) -> list[Scores] | None:
+        room = min(_SHARED_GB, *(point.matrix_gb for point in points))
+        # A subclass may fit otherwise.
+        if type(self) is not Svm or 8 * len(training) ** 2 > room * 2**30:
+            return None
+        return score_folds(points, features, training, folds, context)
+
+    @property
+    def family(self) -> Hashable:
+        """What SVMs with the same distances have in common."""
+        return self.scale, self.weights, self.kernel
+
+    def sides_and_costs(self, training: Training) -> tuple[Bools, Floats]:
         """Whether each protein is a positive, and the cost of its error: (proteins, machines)."""
+        labels = training.labels
         first = int(len(labels.classes) == 2 and not labels.multilabel)
         sides = labels.matrix[:, first:]
-        costs = self.C * weights_by_machine(self.class_weight, labels)[:, first:]
+        costs = self.C * weights_by_machine(self.class_weight, training)[:, first:]
         costs[sides] *= self.cost_factor
         return sides, costs
 
