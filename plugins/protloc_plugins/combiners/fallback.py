@@ -61,8 +61,7 @@ class FirstAnswer(Fitted):
         for member, name in zip(self.members, self.names, strict=True):
             scores = member.predict(proteins[rows], context)
             if scores.probabilities and not self.probabilities:
-                bounded = np.clip(scores.values, 1e-12, 1 - 1e-12)
-                scores = Scores(np.log(bounded / (1 - bounded)), notes=scores.notes)
+                scores = _as_log_odds(scores)
             if parts:
                 answered = np.flatnonzero(scores.answered).tolist()
                 notes = dict.fromkeys(answered, f"predicted by {name}")
@@ -74,3 +73,12 @@ class FirstAnswer(Fitted):
 
     def choices(self) -> Choices:
         return Choices(parts={str(n): one.choices() for n, one in enumerate(self.members, 1)})
+
+
+def _as_log_odds(scores: Scores) -> Scores:
+    values, thresholds = (
+        None if one is None else Scores(one, True).margins(multilabel=True, least=1e-12)
+        for one in (scores.values, scores.thresholds)
+    )
+    assert values is not None
+    return attrs.evolve(scores, values=values, probabilities=False, thresholds=thresholds)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from itertools import pairwise
 from statistics import fmean
-from typing import Literal
+from typing import ClassVar, Literal
 
 import attrs
 import numpy as np
@@ -36,6 +36,8 @@ class LengthClusters(Combiner):
     report each cluster too. From pSLIP: Sarda et al., BMC Bioinformatics 6:152 (2005).
     """
 
+    by_residue: ClassVar[bool | None] = False
+
     base_lengths: tuple[int, ...] = param((50, 150, 300, 450), "In rising order.", at_least=1)
     min_class: int = param(
         20,
@@ -59,6 +61,10 @@ class LengthClusters(Combiner):
         firsts = (1, *self.base_lengths[1:])
         closed = [f"length {first} to {after - 1}" for first, after in pairwise(firsts)]
         return [*closed, f"length {firsts[-1]} and over"]
+
+    @property
+    def overrides(self) -> tuple[str, ...]:
+        return (VARIABLE,)
 
     def assign(self, proteins: Proteins) -> Ints:
         """The number of each protein's cluster."""

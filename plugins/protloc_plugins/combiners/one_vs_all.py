@@ -13,9 +13,19 @@ from protloc import (
     Proteins,
     Scores,
     Training,
-    merge_notes,
+    UserError,
     stored,
 )
+
+
+def by_row(training: Training, combiner: str) -> Labels:
+    """The labels, for a combiner that divides the rows by their classes."""
+    if training.labels.residues is not None:
+        raise UserError(
+            f"'{combiner}' cannot divide the classes of a network that labels the residues of "
+            "whole proteins. Remove it from the recipe."
+        )
+    return training.labels
 
 
 @attrs.frozen
@@ -27,7 +37,7 @@ class OneVsAll(Combiner):
     """
 
     def fit(self, inner: Learner, training: Training, context: Context) -> Fitted:
-        labels = training.labels
+        labels = by_row(training, "one-vs-all")
 
         def fit_class(column: int, context: Context) -> Fitted:
             name = labels.classes[column]
@@ -60,7 +70,7 @@ class AgainstTheRest(Fitted):
         if probabilities and not self.multilabel:
             values = values + 1e-300
             values /= values.sum(axis=1, keepdims=True)
-        return Scores(values, probabilities, merge_notes(*(scores.notes for scores in found)))
+        return Scores.combined(values, probabilities, found)
 
     def choices(self) -> Choices:
         parts = zip(self.classes, self.parts, strict=False)

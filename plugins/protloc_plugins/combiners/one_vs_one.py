@@ -15,15 +15,14 @@ from protloc import (
     Floats,
     Ints,
     Learner,
-    Notes,
     Proteins,
     Scores,
     Training,
     UserError,
-    merge_notes,
     param,
     stored,
 )
+from protloc_plugins.combiners.one_vs_all import by_row
 from protloc_plugins.combiners.pair_decoding import Codebook, centred, count_votes
 
 MOST_CLASSES = 100
@@ -55,8 +54,11 @@ class OneVsOne(Combiner):
     )
     folds: int = param(3, "For out-of-fold codes.", at_least=2, at_most=1000)
 
+    def gives_probabilities(self, inner: Learner) -> bool:
+        return False
+
     def fit(self, inner: Learner, training: Training, context: Context) -> Fitted:
-        classes, truth = training.labels.classes, training.labels.codes
+        classes, truth = by_row(training, "one-vs-one").classes, training.labels.codes
         if len(classes) > MOST_CLASSES:
             raise UserError(
                 f"one-vs-one takes up to {MOST_CLASSES} classes, not {len(classes):,}. "
@@ -107,20 +109,20 @@ class Pairs(Fitted):
     parts: tuple[Fitted, ...]
     codebook: Codebook | None
 
-    def margins(self, proteins: Proteins, context: Context) -> tuple[Floats, Notes]:
-        """How far each pair prefers its later class, or NaN: shape (proteins, pairs)."""
+    def margins(self, proteins: Proteins, context: Context) -> tuple[Floats, list[Scores]]:
+        """How far each pair prefers its later class, or NaN, as (proteins, pairs); and why."""
         found = context.map(lambda part, context: part.predict(proteins, context), self.parts)
         margins = np.column_stack([one.values[:, 1] - one.values[:, 0] for one in found])
-        return margins, merge_notes(*(one.notes for one in found))
+        return margins, found
 
     def predict(self, proteins: Proteins, context: Context) -> Scores:
-        margins, notes = self.margins(proteins, context)
+        margins, found = self.margins(proteins, context)
         values = count_votes(margins, len(self.classes))
         if self.codebook is not None:
             # All the votes together weigh less than one bit.
             values = values / (len(self.classes) + 1) - self.codebook.distances(margins)
         values[np.isnan(margins).all(axis=1)] = np.nan
-        return Scores(centred(values), notes=notes)
+        return Scores.combined(centred(values), False, found)
 
     def choices(self) -> Choices:
         pairs = zip(combinations(range(len(self.classes)), 2), self.parts, strict=True)

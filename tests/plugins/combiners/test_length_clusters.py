@@ -74,3 +74,8 @@ def test_evaluation_reports_each_cluster(labelled):
 def test_base_lengths_must_rise(lengths):
     with pytest.raises(protloc.UserError, match="rising list"):
         protloc.create("length-clusters", base_lengths=lengths)
+
+
+def test_it_says_that_it_replaces_a_base_length_that_was_set(caplog):
+    protloc.Recipe.load("pslip", {"base_length": 77})
+    assert "'length-clusters' chooses 'base_length'" in caplog.text

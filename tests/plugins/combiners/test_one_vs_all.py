@@ -16,3 +16,10 @@ def test_shared_machines_equal_one_fit_for_each_class(labelled, only, monkeypatc
     shared = scores()
     monkeypatch.setattr(protloc.Learner, "fits_classes_apart", False)
     np.testing.assert_allclose(scores(), shared, atol=1e-6)
+
+
+def test_a_network_is_fitted_once_for_each_class(training):
+    classifier = {"use": "neural-network", "epochs": 1}
+    plan = {"encoder": ["composition"], "classifier": classifier, "combiner": ["one-vs-all"]}
+    fitted = protloc.Recipe.load(plan).learner().fit(training, protloc.Context())
+    assert len(fitted.parts) == len(training.labels.classes)

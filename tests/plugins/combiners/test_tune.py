@@ -149,3 +149,34 @@ def test_combiners_nest_in_any_order_and_survive_a_model_file(labelled, tmp_path
 def test_a_faulty_grid_is_refused_before_any_work(grid, message):
     with pytest.raises(UserError, match=message):
         learner(recipe({"grid": grid}))
+
+
+def test_shared_work_trims_the_first_methionine_where_a_candidate_says_so():
+    random = np.random.default_rng(0)
+    rest = list(protloc.ALPHABET.replace("M", ""))
+    sequences = ["M" * (number % 2) + "".join(random.choice(rest, 4)) for number in range(60)]
+    training = Training.of(protloc.read(sequences), Labels.from_names("ab" * 30))
+    learners = [learner(recipe() | {"trim_initial_met": trim}) for trim in (True, False)]
+    plain = [one.out_of_fold(training, 3, Context()).values for one in learners]
+    expected = [roc_auc_score(training.labels.matrix, values) for values in plain]
+    assert expected[0] < 0.8 < expected[1]
+    assert inner_figures(learners, training, 3, "auc", Context()) == pytest.approx(
+        expected, abs=1e-3
+    )
+
+
+def test_any_classifier_may_score_a_grid_in_its_own_way(training, monkeypatch):
+    def perfect_for_three(self, points, features, training, folds, context):
+        truth = training.labels.matrix.astype(float)
+        return [protloc.Scores(truth if point.k == 3 else -truth) for point in points]
+
+    monkeypatch.setattr(protloc.REGISTRY.plugin("knn"), "score_grid", perfect_for_three)
+    plan = recipe({"grid": {"classifier.k": [1, 3, 9]}}) | {"classifier": {"use": "knn"}}
+    assert chosen(plan, training) == Choices({"classifier.k": 3}, 1.0)
+
+
+def test_a_word_for_a_list_is_spelled_out_even_if_the_recipe_starts_from_it(training):
+    scales = {"up": list(range(20)), "odd": [0, 1] * 10}
+    plan = recipe({"grid": {"indices": "all"}}, encoder="properties")
+    plan["encoder"][0]["scales"], plan["vars"] = scales, {"indices": "all"}
+    assert chosen(plan, training).settings["indices"] in scales

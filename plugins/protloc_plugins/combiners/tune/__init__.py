@@ -35,11 +35,11 @@ class Tune(Combiner):
 
     `stages` run in order, each starting from the winners of those before. A stage is a table:
     `grid` maps variables or paths such as "classifier.C" to lists of values, and every combination
-    is tried. In place of a list, "aaindex" stands for every complete AAindex entry and "all" for
-    every scale of the encoder's own table. `keep = k` keeps the best k. If the grid's only key
-    takes a list, as `indices` does, the k go into it together; otherwise, or with
-    `together = false`, the next stage tries each. A stage may have its own `sample` and `metric`.
-    A tie goes to the first in the grid. Inner folds keep similar proteins together.
+    is tried. A word that stands for a list, as "aaindex" and "all" do in `indices`, is tried value
+    by value. `keep = k` keeps the best k. If the grid's only key takes a list, as `indices` does,
+    the k go into it together; otherwise, or with `together = false`, the next stage tries each. A
+    stage may have its own `sample` and `metric`. A tie goes to the first in the grid. Inner folds
+    keep similar proteins together.
     """
 
     example: ClassVar[Mapping[str, Any]] = {"stages": [{"grid": {"classifier.C": [0.1, 1.0]}}]}

@@ -1,25 +1,27 @@
 """Cross-validating many candidates on the same inner folds, sharing what they have in common."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Any, Literal
 
 import attrs
 import numpy as np
 
 from protloc import (
     Cache,
+    Classifier,
     Context,
+    Encoder,
     Features,
-    Floats,
     Ints,
     Labels,
     Learner,
     Scores,
     Training,
+    fingerprint,
     measure,
+    roc_area,
     run_encoders,
 )
-from protloc_plugins.classifiers.svm.folds import score_folds, sharing_svms
 
 Metric = Literal["accuracy", "balanced_accuracy", "mcc", "auc"]
 
@@ -32,30 +34,21 @@ def inner_figures(
 ) -> list[float]:
     """Each learner's figure over the pooled predictions of `count` inner folds."""
     folds = training.folds(count, context)
-    batches: dict[str, list[int]] = {}
+    batches: dict[object, list[int]] = {}
     for place, learner in enumerate(learners):
-        batches.setdefault(repr(learner.recipe.encoders), []).append(place)
-    ends = learners[0].recipe.encoders, learners[-1].recipe.encoders
+        recipe = learner.recipe
+        shared = fingerprint(recipe.encoders), recipe.trim_initial_met, type(recipe.classifier)
+        batches.setdefault(shared, []).append(place)
+    lasting = None
+    if len(batches) > _FEW_ENCODINGS:
+        lasting = [
+            one for one in learners[0].recipe.encoders if one in learners[-1].recipe.encoders
+        ]
 
     def score(batch: list[Learner], context: Context) -> list[float]:
-        recipes = [learner.recipe for learner in batch]
-        bare = all(learner.depth == 0 for learner in batch)
-        svms = sharing_svms([recipe.classifier for recipe in recipes], training.labels)
-        if svms and bare and not any(encoder.learns for encoder in recipes[0].encoders):
-            passing = context
-            if len(batches) > _FEW_ENCODINGS:
-                passing = attrs.evolve(context, encodings=Cache())
-            parts = [
-                run_encoders(
-                    [one], training.proteins, context if all(one in e for e in ends) else passing
-                )
-                for one in recipes[0].encoders
-            ]
-            features = Features.join(parts, len(training))
-            found = score_folds(svms, features, training.labels, folds, context)
-        else:
-            found = _fit_each(batch, training, folds, context)
-        return [_figure(metric, training.labels, scores) for scores in found]
+        found = _score_grid(batch, training, folds, lasting, context)
+        found = found or _fit_each(batch, training, folds, context)
+        return [_figure(metric, training, scores) for scores in found]
 
     work = [[learners[place] for place in places] for places in batches.values()]
     figures = np.empty(len(learners))
@@ -63,6 +56,43 @@ def inner_figures(
         context.map(score, work, "Tuning")
     )
     return [float(figure) for figure in figures]
+
+
+def _score_grid(
+    learners: list[Learner],
+    training: Training,
+    folds: list[tuple[Ints, Ints]],
+    lasting: list[Encoder] | None,
+    context: Context,
+) -> list[Scores] | None:
+    """The classifier's own faster way, where the learners differ in its parameters alone.
+
+    If some encoders are `lasting`, the rows of the others are not kept.
+    """
+    recipe, matrix = learners[0].recipe, training.labels.matrix
+    classifier = recipe.classifier
+    if classifier is None or type(classifier).score_grid is Classifier.score_grid:
+        return None
+    if any(one.depth for one in learners) or any(one.learns for one in recipe.encoders):
+        return None
+    # Fitting refuses, or works around, what a classifier need not take.
+    if (
+        training.labels.residues is not None
+        or (training.labels.multilabel and not classifier.multilabel)
+        or (training.weights is not None and not classifier.weighs_rows)
+        or not all(np.ptp(matrix[rows].view(np.uint8), axis=0).all() for rows, _ in folds)
+    ):
+        return None
+    if recipe.trim_initial_met and not recipe.combiners:
+        training = attrs.evolve(training, proteins=recipe.trim(training.proteins))
+    passing = context if lasting is None else attrs.evolve(context, encodings=Cache())
+    parts = [
+        run_encoders([one], training.proteins, context if one in (lasting or ()) else passing)
+        for one in recipe.encoders
+    ]
+    features = attrs.evolve(Features.join(parts, len(training)), proteins=training.proteins)
+    points: list[Any] = [one.recipe.classifier for one in learners]
+    return classifier.score_grid(points, features, training, folds, context)
 
 
 def _fit_each(
@@ -78,19 +108,16 @@ def _fit_each(
     return [Scores.gather(parts, len(training)) for parts in by_learner]
 
 
-def _figure(metric: Metric, labels: Labels, scores: Scores) -> float:
+def _figure(metric: Metric, training: Training, scores: Scores) -> float:
+    labels = training.labels
+    if labels.residues is not None and scores.residues is not None:
+        codes = labels.residues[training.proteins.residues().starts]
+        labels = Labels.from_codes(labels.classes, codes[codes >= 0].astype(np.int64))
+        scores = Scores(np.concatenate(scores.residues.tolist())[codes >= 0], scores.probabilities)
     if metric == "auc":
         values = np.nan_to_num(scores.values, nan=0.5 * scores.probabilities)
-        sides = zip(values.T, labels.matrix.T, strict=True)
-        return float(np.mean([_auc(column[side], column[~side]) for column, side in sides]))
+        return float(np.mean([*map(roc_area, labels.matrix.T, values.T)]))
     called = scores.decide(labels.multilabel)
     if metric == "accuracy":  # measure would take a tenth of a search over AAindex
         return float((called == labels.matrix).all(axis=1).mean())
     return float(measure(labels, called)[metric])
-
-
-def _auc(members: Floats, others: Floats) -> float:
-    """How often a member outscores a non-member, with a tie counting half."""
-    others = np.sort(others)
-    beaten = np.searchsorted(others, members, "left") + np.searchsorted(others, members, "right")
-    return float(beaten.mean() / (2 * max(len(others), 1)))

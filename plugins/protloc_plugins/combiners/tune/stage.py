@@ -1,15 +1,15 @@
 """One grid of a search, and the settings that it stands for."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import product
 from typing import Any, TypeAlias
 
 import attrs
 
-from protloc import Learner, UserError, param, parts_of
+from protloc import Learner, UserError, fingerprint, param, parts_of
 from protloc_plugins.combiners.tune.scoring import Metric
-from protloc_plugins.indices import IndexEncoder
 
 Settings: TypeAlias = Mapping[str, Any]
 
@@ -65,12 +65,13 @@ class Stage:
 
     def _axes(self, inner: Learner, earlier: Settings) -> dict[str, list[Any]]:
         axes: dict[str, list[Any]] = {}
+        words = {word for _, _, word in _abbreviations(inner.override(earlier))}
         for key, given in flattened(self.grid).items():
             given = given.tolist() if hasattr(given, "tolist") else given
             axes[key] = []
             for value in given if isinstance(given, list | tuple | range) else [given]:
-                is_set = isinstance(value, str) and value in ("aaindex", "all")
-                axes[key] += _index_names(inner, earlier, key, str(value)) if is_set else [value]
+                is_word = isinstance(value, str) and value in words
+                axes[key] += _spelled_out(inner, earlier, key, value) if is_word else [value]
             if not axes[key]:
                 raise UserError(f"'{key}' in 'grid' has no values. List at least one.")
         if (size := math.prod(map(len, axes.values()))) > MOST_CANDIDATES:
@@ -92,17 +93,28 @@ def flattened(grid: Mapping[str, Any]) -> dict[str, Any]:
     return flat
 
 
-def _index_names(inner: Learner, earlier: Settings, key: str, word: str) -> list[str]:
-    """The indices that an encoder takes `word` for; or just `word`, if `key` is not about them."""
-    before = _index_encoders(inner.override(earlier))
-    after = _index_encoders(inner.override({**earlier, key: word}))
-    return list(next((one.indices for one in after if one not in before), [word]))
+def _abbreviations(learner: Learner) -> Iterator[tuple[Any, str, str]]:
+    """Each plugin, parameter and word that the parameter replaces with a list."""
+    for part in parts_of(learner):
+        for name, words in getattr(part, "abbreviations", {}).items():
+            yield from ((part, name, word) for word in words)
 
 
-def _index_encoders(learner: Learner) -> list[IndexEncoder]:
-    return [part for part in parts_of(learner) if isinstance(part, IndexEncoder)]
+def _spelled_out(inner: Learner, earlier: Settings, key: str, word: str) -> list[Any]:
+    """The values that a plugin takes `word` for; or just `word`, if `key` does not reach it."""
+    for place, (part, name, own) in enumerate(
+        _abbreviations(inner.override({**earlier, key: word}))
+    ):
+        if own == word and len(values := getattr(part, name)) > 1:
+            with suppress(UserError, IndexError):
+                narrowed = [*_abbreviations(inner.override({**earlier, key: values[0]}))]
+                if getattr(narrowed[place][0], name) == values[:1]:
+                    return list(values)
+    return [word]
 
 
 def _described(learner: Learner) -> str:
     recipe = learner.recipe
-    return repr((recipe.encoders, recipe.classifier, recipe.combiners, recipe.trim_initial_met))
+    return fingerprint(
+        recipe.encoders, recipe.classifier, recipe.combiners, recipe.trim_initial_met
+    )
