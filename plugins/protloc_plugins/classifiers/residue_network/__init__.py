@@ -57,6 +57,10 @@ class ResidueNetwork(Settings):
         if teacher and self.crop:
             raise UserError("A teacher sees the ends of a protein, so it does not go with 'crop'.")
 
+    @property
+    def gives_probabilities(self) -> bool:
+        return self.probabilities
+
     def fit_scaled(self, values: Floats, training: Training, context: Context) -> FittedClassifier:
         require_torch("Training residue-network")
         from protloc_plugins.classifiers.residue_network.training import train
