@@ -34,6 +34,10 @@ def test_indices_stand_in_for_residues_and_zeros_for_what_is_not_there():
     found = rows(["ACX", "Y"], width=3, **RAMP)
     assert list(found.names) == ["-1.up", "+0.up", "+1.up"]
     assert found.values.tolist() == [[0, 1, 2], [1, 2, 0], [2, 0, 0], [0, 20, 0]]
+    scales = RAMP["scales"] | {"down": list(range(-1, -21, -1))}
+    both = rows(["AC"], width=3, indices="all", scales=scales, normalise="none")
+    assert list(both.names[:3]) == ["-1.up", "-1.down", "+0.up"]
+    assert both.values.tolist() == [[0, 0, 1, -1, 2, -2], [1, -1, 2, -2, 0, 0]]
 
 
 def test_pools_of_single_residues_are_compositions(labelled):
