@@ -18,7 +18,7 @@ from protloc.io.atomic import atomic_write
 from protloc.io.overwriting import protect_all_but_models, protect_inputs
 from protloc.model.file.objects import Packer, unpack
 from protloc.model.file.probes import TOLERANCE, probe_scores
-from protloc.running.context import single_threaded_blas
+from protloc.running.cores import single_threaded_blas
 
 FORMAT_VERSION = 2
 _MANIFEST = "manifest.json"
