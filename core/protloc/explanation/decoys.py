@@ -5,19 +5,17 @@ encoder would look essential. Each leaf of a fitted learner is a `Pipeline`, so 
 leaves works under any nesting of combiners.
 """
 
-from collections.abc import Callable
-from typing import Any
-
 import attrs
 import numpy as np
 
 from protloc.contracts.learners import Fitted
 from protloc.contracts.registry import REGISTRY
+from protloc.contracts.storage import replace_parts
 from protloc.data.arrays import Ints
 from protloc.data.features import Features
 from protloc.data.proteins import Proteins
 from protloc.data.scores import Scores
-from protloc.explanation.evidence import Evidence
+from protloc.explanation.evidence import Evidence, in_place_of
 from protloc.learning.encoding import run_encoders
 from protloc.learning.pipeline import Pipeline
 from protloc.running.context import Context
@@ -39,17 +37,18 @@ def encoder_effects(protein: Proteins, evidence: Evidence) -> dict[str, float]:
     decoys = random.choice(len(_PERCENT), sum(DECOY_LENGTHS), p=_PERCENT / _PERCENT.sum())
     codes = np.concatenate([protein.codes, decoys.astype(np.uint8)])
     lengths = np.array([length, *DECOY_LENGTHS])
-    trial = _Trial(Proteins.from_lengths(codes, lengths, [protein.ids[0]] * len(lengths)), length)
-    fitted = _replace_pipelines(evidence.model.fitted, lambda leaf: _Misled(leaf, trial))
+    trial = _Trial(in_place_of(protein, codes, lengths), length)
+    fitted = replace_parts(
+        evidence.model.fitted, lambda p: _Misled(p, trial) if isinstance(p, Pipeline) else None
+    )
     misled = attrs.evolve(evidence, model=attrs.evolve(evidence.model, fitted=fitted))
     misled.of(protein)  # meets the blocks that this protein's path through the model uses
     count = 1 + DECOYS * len(trial.names)
-    copies = Proteins.from_lengths(
-        np.tile(protein.codes, count), np.full(count, length), [protein.ids[0]] * count
-    )
+    copies = in_place_of(protein, np.tile(protein.codes, count), np.full(count, length))
     found = misled.of(copies)
     lost = found[0] - found[1:].reshape(-1, DECOYS).mean(axis=1)
-    return dict(sorted(zip(trial.names, lost.tolist(), strict=False), key=lambda item: -item[1]))
+    effects = zip(trial.names, lost.tolist(), strict=False)
+    return dict(sorted(effects, key=lambda item: -abs(item[1])))
 
 
 @attrs.frozen(eq=False)
@@ -98,20 +97,3 @@ class _Misled(Fitted):
 def _reads_proteins(name: str) -> bool:
     known = REGISTRY.find("plugin", name)
     return bool(known and getattr(REGISTRY.plugin(name), "reads_proteins", False))
-
-
-def _replace_pipelines(value: Any, change: Callable[[Pipeline], Fitted]) -> Any:
-    """A copy of a fitted learner with other leaves. What holds no leaf is not copied."""
-    if isinstance(value, Pipeline):
-        return change(value)
-    if attrs.has(type(value)):
-        old = {f.alias: getattr(value, f.name) for f in attrs.fields(type(value)) if f.init}
-        new = _replace_pipelines(old, change)
-        return value if new is old else attrs.evolve(value, **new)
-    if isinstance(value, dict | tuple | list):
-        items = list(value.values() if isinstance(value, dict) else value)
-        changed = [_replace_pipelines(item, change) for item in items]
-        if any(one is not other for one, other in zip(items, changed, strict=True)):
-            pairs = zip(value, changed, strict=True)
-            return dict(pairs) if isinstance(value, dict) else type(value)(changed)
-    return value

@@ -8,8 +8,9 @@ import numpy as np
 from protloc.contracts.storage import parts_of
 from protloc.data.arrays import Floats, Ints
 from protloc.data.proteins import UNKNOWN, Proteins
-from protloc.explanation.evidence import Evidence, is_slow
+from protloc.explanation.evidence import Evidence, in_place_of, is_slow
 from protloc.learning.learner import WithoutInitialMet
+from protloc.learning.outputs import Step
 
 OVERLAP = 5
 """The windows that cover each residue. A slow model gets one."""
@@ -53,7 +54,7 @@ def residue_effects(protein: Proteins, window: int, evidence: Evidence) -> Float
 
 
 def find_stretches(protein: Proteins, effects: Floats, evidence: Evidence) -> tuple[Stretch, ...]:
-    """The runs of residues with at least a quarter of the top effect, the most supportive first."""
+    """The runs of residues with at least a quarter of the top effect, the largest effect first."""
     cut = max(np.abs(effects).max() / 4, NEGLIGIBLE)
     runs = [
         (start, stop)
@@ -74,12 +75,14 @@ def find_stretches(protein: Proteins, effects: Floats, evidence: Evidence) -> tu
         )
         for row, (start, stop) in enumerate(runs, 1)
     )
-    return tuple(sorted(stretches, key=lambda stretch: -stretch.effect))
+    return tuple(sorted(stretches, key=lambda stretch: -abs(stretch.effect)))
 
 
 def _first_seen(protein: Proteins, evidence: Evidence) -> int:
     """Masking a methionine that the model drops would put a residue in, not take one out."""
-    trims = [p.run for p in parts_of(evidence.model.fitted) if isinstance(p, WithoutInitialMet)]
+    parts = list(parts_of(evidence.model.fitted))
+    trims = [part.run for part in parts if isinstance(part, WithoutInitialMet)]
+    trims += [part.trim == "all" for part in parts if isinstance(part, Step) and part.trim]
     return int(protein.without_initial_met(any(trims)).starts[0]) if trims else 0
 
 
@@ -99,5 +102,4 @@ def _masked(protein: Proteins, spans: Sequence[Sequence[int]]) -> Proteins:
     codes = np.tile(protein.codes, (len(spans), 1))
     for copy, (start, stop) in zip(codes, spans, strict=True):
         copy[start:stop] = UNKNOWN
-    lengths = np.repeat(protein.lengths, len(spans))
-    return Proteins.from_lengths(codes.ravel(), lengths, [protein.ids[0]] * len(spans))
+    return in_place_of(protein, codes.ravel(), np.repeat(protein.lengths, len(spans)))

@@ -9,14 +9,18 @@ import numpy as np
 
 from protloc.contracts.tracks import Annotation
 from protloc.data.arrays import Floats
+from protloc.data.errors import UserError
 from protloc.data.predictions import Predictions
 from protloc.data.proteins import Proteins
+from protloc.explanation.calls import calls_in_words
 from protloc.explanation.masking import NEGLIGIBLE, Stretch
+from protloc.explanation.plot import WIDE, sequence_plot
+from protloc.io.drawing import Plot
 from protloc.model.model import Model
 
 _TEXT = ("id", "prediction", "class", "kind", "name", "start", "end")
 _NUMBERS = ("effect", "score", "score_without")
-_REMARKS = ("prediction_without", "motifs", "note")
+_REMARKS = ("prediction_without", "motifs", "note", "description")
 
 
 @attrs.frozen(eq=False, repr=False)
@@ -33,6 +37,7 @@ class Explanation:
     """One a residue."""
     stretches: tuple[Stretch, ...] = ()
     encoders: Mapping[str, float] = attrs.field(factory=dict)
+    """Like the stretches, from the largest effect down, whether it is for or against."""
     tracks: tuple[Annotation, ...] = ()
 
     def __repr__(self) -> str:
@@ -42,6 +47,15 @@ class Explanation:
     @property
     def id(self) -> str:
         return self.predictions.ids[0]
+
+    @property
+    def description(self) -> str:
+        return str(self.protein.trait("description")[0])
+
+    @property
+    def calls(self) -> str:
+        """The peptide, membrane segments and anchor that the model calls, in words."""
+        return calls_in_words(self.predictions.spans[0])
 
     @property
     def sequence(self) -> str:
@@ -80,11 +94,15 @@ class Explanation:
         names = (s.name for s in spans if s.start <= stretch.end and s.end >= stretch.start)
         return list(dict.fromkeys(names))
 
+    def plot(self, width: float = WIDE) -> Plot:
+        if self.target is None:
+            raise UserError(f"There is nothing to draw for {self.id}: {self.note}.")
+        parts = self.effects, self.stretches, self.tracks
+        return sequence_plot(self.id, self.target, self.unit, *parts, width)
+
     def save_plot(self, path: str | PathLike[str]) -> None:
         """Draw the effects and the tracks along the sequence, as .svg or .png."""
-        from protloc.report.protein_plots import sequence_plot
-
-        sequence_plot(self).save(path)
+        self.plot().save(path)
 
     def rows(self) -> list[dict[str, Any]]:
         """The stretches and then the encoders. A protein with neither keeps one row."""
@@ -95,15 +113,17 @@ class Explanation:
         ]
         encoders = [{"kind": "encoder", "name": n, "effect": e} for n, e in self.encoders.items()]
         shared = {"id": self.id, "prediction": self.prediction, "class": self.target or ""}
-        shared |= {"note": self.note}
+        shared |= {"note": self.note, "description": self.description}
         return [{**shared, "score": self.score, **row} for row in stretches + encoders or [{}]]
 
     def as_dict(self) -> dict[str, Any]:
         """Everything, for JSON."""
         return {
             "id": self.id,
+            "description": self.description,
             "sequence": self.sequence,
             "prediction": self.prediction,
+            "calls": self.calls,
             "class": self.target,
             "score": self.score,
             "unit": self.unit,
@@ -121,6 +141,8 @@ class Explanations:
 
     model: Model
     items: Sequence[Explanation]
+    options: Mapping[str, Any] = attrs.field(factory=dict)
+    """The input files and the options that shaped them."""
 
     def __len__(self) -> int:
         return len(self.items)

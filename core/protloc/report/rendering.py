@@ -2,6 +2,7 @@
 
 import math
 import platform
+from datetime import date
 from functools import cache
 from typing import Any
 
@@ -70,6 +71,7 @@ def _environment() -> jinja2.Environment:
     environment.globals |= {
         "version": __version__,
         "versions": versions,
+        "today": date.today,
         "metric_names": METRIC_NAMES,
     }
     return environment

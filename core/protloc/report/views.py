@@ -7,13 +7,10 @@ import numpy as np
 
 from protloc.data.predictions import UNKNOWN_LABEL, Predictions
 from protloc.explanation import Explanation
+from protloc.explanation.plot import NARROW
 from protloc.model.model import Model
-from protloc.report.protein_plots import (
-    NARROW,
-    confidence_plot,
-    sequence_plot,
-    share_plot,
-)
+from protloc.report.prediction_plots import confidence_plot, share_plot
+from protloc.report.table_data import table_data
 
 SHADES = 4
 
@@ -28,24 +25,9 @@ def predictions_view(predictions: Predictions, model: Model | None) -> dict[str,
     confidence = predictions.confidence[~np.isnan(predictions.confidence)]
     if len(confidence):
         plots.append(confidence_plot(confidence))
-    return {"model": model, "table": table_data(predictions), "uncalled": uncalled, "plots": plots}
-
-
-def table_data(predictions: Predictions) -> dict[str, Any]:
-    """Predictions as plain data, for the JSON API and for table.js. A missing score is None."""
-    numbers = np.column_stack([predictions.confidence, predictions.scores]).astype(np.float64)
-    cells = numbers.round(4).astype(object)
-    cells[np.isnan(numbers)] = None
-    rows = zip(predictions.ids, predictions.labels, cells.tolist(), strict=True)
-    return {
-        "classes": predictions.classes,
-        "probabilities": predictions.probabilities,
-        "proteins": [
-            {"id": name, "prediction": label, "confidence": confidence, "scores": scores}
-            | {"note": predictions.notes.get(row, "")}
-            for row, (name, label, (confidence, *scores)) in enumerate(rows)
-        ],
-    }
+    table = table_data(predictions)
+    view = {"model": model, "table": table, "options": predictions.options}
+    return view | {"uncalled": uncalled * predictions.tabled, "plots": plots * predictions.tabled}
 
 
 def explanation_view(explanation: Explanation) -> dict[str, Any]:
@@ -63,8 +45,8 @@ def explanation_view(explanation: Explanation) -> dict[str, Any]:
     ]
     return {
         "one": explanation,
-        "plot": sequence_plot(explanation),
-        "phone_plot": sequence_plot(explanation, NARROW),
+        "plot": explanation.plot(),
+        "phone_plot": explanation.plot(NARROW),
         "blocks": blocks,
         "top_effect": max([0.1, *map(abs, explanation.encoders.values())]),
     }

@@ -14,8 +14,7 @@ from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
-from starlette.routing import Mount
-from starlette.staticfiles import StaticFiles
+from starlette.routing import Route
 
 from protloc import report
 from protloc.data.errors import UserError
@@ -29,6 +28,9 @@ from protloc.web.limits import Limits
 __all__ = ["Limits", "create_app", "serve"]
 
 CONNECTIONS = 256
+STATIC = Path(__file__).parent / "static"
+_MEDIA_TYPES = {".html": "html", ".css": "css", ".js": "javascript", ".fasta": "plain"}
+"""Not the system's: Windows may call a script plain text, which no browser will run."""
 
 
 def create_app(
@@ -57,11 +59,7 @@ def create_app(
         api.workers.close()
 
     app = Starlette(
-        routes=[
-            *api.routes(),
-            Mount("/report", StaticFiles(directory=report.STATIC)),
-            Mount("/", StaticFiles(directory=Path(__file__).parent / "static", html=True)),
-        ],
+        routes=[*api.routes(), *_page_routes()],
         exception_handlers=dict.fromkeys(
             (UserError, HTTPException, ClientDisconnect, Exception), _error_as_json
         ),
@@ -105,6 +103,17 @@ def serve(
             timeout_graceful_shutdown=2,
         )
         uvicorn.Server(config).run([listener])
+
+
+def _page_routes() -> list[Route]:
+    files = {"/": STATIC / "index.html"}
+    for prefix, folder in (("/", STATIC), ("/report/", report.STATIC)):
+        files |= {prefix + file.name: file for file in folder.iterdir()}
+    return [
+        Route(path, Response(file.read_bytes(), media_type=f"text/{kind}"), methods=["GET"])
+        for path, file in files.items()
+        if (kind := _MEDIA_TYPES.get(file.suffix))
+    ]
 
 
 async def _error_as_json(request: Request, error: Exception) -> Response:

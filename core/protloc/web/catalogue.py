@@ -7,8 +7,7 @@ from typing import Any
 
 from protloc.contracts.registry import REGISTRY
 from protloc.contracts.storage import needs_outside
-from protloc.data.errors import UserError
-from protloc.data.organisms import ORGANISMS, impossible_classes
+from protloc.data.errors import UserError, some
 from protloc.model.loading import DEFAULT_MODEL, load
 from protloc.model.model import Model
 from protloc.running.context import log
@@ -44,19 +43,14 @@ def load_models(named: Iterable[Named]) -> dict[str, Model]:
 
 
 def describe(name: str, model: Model) -> dict[str, Any]:
-    """`organism_choices` is empty where choosing an organism would rule nothing out."""
+    """`organism_choices` is empty where choosing an organism would change nothing."""
+    # A recipe's description is of the task that it was written for, which a model need not have.
+    trained = f"Tells apart {some(model.classes, 12)}. Trained with the recipe {model.name}."
     return {
         "name": name,
-        "summary": model.card.get("summary") or model.recipe.get("description", ""),
+        "summary": model.card.get("summary", trained),
         "organisms": model.card.get("organisms", ""),
-        "organism_choices": ORGANISMS if _depends_on_organism(model) else (),
+        "organism_choices": model.organisms,
         "classes": model.classes,
         "probabilities": model.probabilities,
     }
-
-
-def _depends_on_organism(model: Model) -> bool:
-    try:
-        return any(impossible_classes(model.classes, organism).any() for organism in ORGANISMS)
-    except UserError:
-        return True

@@ -8,10 +8,12 @@ from concurrent.futures import CancelledError, Future
 from contextlib import contextmanager
 from typing import Any
 
+import attrs
 from starlette.exceptions import HTTPException
 
 from protloc.data.errors import UserError
 from protloc.data.predictions import Predictions
+from protloc.data.proteins import Proteins
 from protloc.running.context import Progress
 from protloc.web.limits import Limits
 from protloc.web.submission import Submission
@@ -25,18 +27,28 @@ class Job(Progress):
 
     def __init__(self, submission: Submission, lane: Lane) -> None:
         self.id = secrets.token_urlsafe(16)
-        self.submission = submission
+        self.submission, self.lane = submission, lane
+        self.watched = time.monotonic()
         self.ended: float | None = None
         self._done = 0.0
         self._in_task = self._cancelled = False
-        self.future: Future[Predictions] = lane.submit(lambda: self._run(lane.running))
+        self.queue()
 
-    def _run(self, running: dict[str, Any]) -> Predictions:
+    def queue(self) -> None:
+        self.future: Future[Predictions] = self.lane.submit(self._run)
+
+    @property
+    def set_aside(self) -> bool:
+        """Whether it has given up its place in the queue."""
+        return self.future.cancelled()
+
+    def _run(self) -> Predictions:
         asked = self.submission
         try:
-            return asked.model.predict(
-                asked.proteins, organism=asked.organism, progress=self, **running
+            found = asked.model.predict(
+                asked.proteins, organism=asked.organism, progress=self, **self.lane.running
             )
+            return attrs.evolve(found, options={**found.options, "input": asked.files})
         except (UserError, CancelledError):
             raise
         except Exception as error:
@@ -64,21 +76,28 @@ class Job(Progress):
     @property
     def nbytes(self) -> int:
         proteins, classes = self.submission.proteins, self.submission.model.classes
-        return self.submission.size + len(proteins) * (200 + 9 * len(classes))
+        return self.submission.size + len(proteins) * (1000 + 9 * len(classes))
 
     def status(self) -> dict[str, Any]:
-        about = {"id": self.id, "model": self.submission.name}
-        about_input = {**about, "proteins": len(self.submission.proteins)}
-        if not self.future.done():
+        asked = self.submission
+        about: dict[str, Any] = {"id": self.id, "model": asked.name, "organism": asked.organism}
+        about |= {"files": asked.files, "proteins": len(asked.proteins)}
+        if self.set_aside or not self.future.done():
             state = "running" if self.future.running() else "waiting"
-            return {**about_input, "state": state, "progress": round(min(self._done, 1), 3)}
+            return {**about, "state": state, "progress": round(min(self._done, 1), 3)}
         if error := self.future.exception():
             reason = str(error) if isinstance(error, UserError) else FAULT
-            return {**about_input, "state": "failed", "error": reason}
-        return {**about_input, "state": "done", "progress": 1}
+            return {**about, "state": "failed", "error": reason}
+        return {**about, "state": "done", "progress": 1}
+
+    @property
+    def proteins(self) -> Proteins:
+        """With all that is known of them by now."""
+        known = self.predictions().proteins if self.status()["state"] == "done" else None
+        return known or self.submission.proteins
 
     def predictions(self) -> Predictions:
-        if not self.future.done():
+        if self.set_aside or not self.future.done():
             raise HTTPException(409, "This job is not finished. Wait until its state is 'done'.")
         return self.future.result()
 
@@ -95,10 +114,23 @@ class Jobs:
         self._jobs[job.id] = job
 
     def __getitem__(self, name: str) -> Job:
+        """Asking about a job keeps its place in the queue, or gets it a new one."""
         self.forget_old()
         if name not in self._jobs:
             raise HTTPException(404, "There is no such job, or it has expired. Predict again.")
-        return self._jobs[name]
+        job = self._jobs[name]
+        job.watched = time.monotonic()
+        if job.set_aside and not self.make_way(job.lane).full:
+            job.queue()
+        return job
+
+    def make_way(self, lane: Lane) -> Lane:
+        """If `lane` is full, set aside its waiting jobs that nobody watches. None is lost."""
+        since = time.monotonic() - self._limits.unwatched_seconds
+        for job in self._jobs.values() if lane.full else ():
+            if job.lane is lane and job.watched < since:
+                job.future.cancel()  # does nothing to one that runs or has run
+        return lane
 
     def remove(self, name: str) -> None:
         self[name].cancel()
@@ -109,9 +141,10 @@ class Jobs:
             job.cancel()
 
     def forget_old(self, room: int = 0) -> None:
-        """Drop finished jobs, oldest first: the expired, and any that leave no `room` for one."""
+        """Drop idle jobs, oldest first: the expired, and any that leave no `room` for one."""
         limits, size = self._limits, room + sum(job.nbytes for job in self._jobs.values())
         for job in list(self._jobs.values()):
             full = room and (size > limits.kept_bytes or len(self._jobs) >= limits.kept_jobs)
-            if job.ended and (full or time.monotonic() - job.ended > limits.kept_seconds):
+            idle = max(job.ended or 0, job.watched) if job.ended or job.set_aside else None
+            if idle and (full or time.monotonic() - idle > limits.kept_seconds):
                 size -= self._jobs.pop(job.id).nbytes

@@ -15,6 +15,8 @@ class Limits:
     quick_work: int = 64
     """Running or waiting."""
     long_work: int = 4
+    unwatched_seconds: float = 5
+    """After which a waiting job that nobody asks about gives its place to one that has none."""
     kept_jobs: int = 200
     kept_bytes: int = 512 * 2**20
     kept_seconds: float = 3600

@@ -1,21 +1,19 @@
 """What a visitor sends: sequences and the name of an offered model, never a path or a recipe."""
 
 import asyncio
-import io
 from collections.abc import Mapping
 from typing import Any
 
 import attrs
-import orjson
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
 from protloc.data.errors import UserError, some, suggest
-from protloc.data.organisms import impossible_classes
 from protloc.data.proteins import Proteins
+from protloc.io.containers import unpacked_size
 from protloc.io.sequences import read_batches
-from protloc.io.text import read_chunks
 from protloc.model.model import Model
+from protloc.web.bodies import UNNAMED, unwrap
 from protloc.web.limits import Limits
 from protloc.web.workers import Lane, busy
 
@@ -29,12 +27,9 @@ class Submission:
     model: Model
     organism: str | None
     proteins: Proteins
+    files: list[str]
     size: int
     """Of its text, unpacked."""
-
-
-class _Input(io.BytesIO):
-    name = "The input"
 
 
 class Reception:
@@ -45,7 +40,7 @@ class Reception:
         self._large = 0
 
     async def receive(self, request: Request, most: int) -> Submission:
-        """The body is a file's bytes or, if so labelled, JSON. It may hold `most` proteins."""
+        """The body is a file's bytes, JSON or a form. It may hold `most` proteins."""
         declared = int(request.headers.get("content-length", -1))
         self._check_size(declared)
         large = not 0 <= declared <= LARGE_BYTES
@@ -53,14 +48,14 @@ class Reception:
             raise busy(f"{self._limits.large_uploads} large uploads")
         self._large += large
         try:
-            body, options = await self._body(request), dict(request.query_params)
-            is_json = request.headers.get("content-type", "").startswith("application/json")
-            parsing = self._lane.submit(lambda: self._parse(body, is_json, options, most))
+            body, options = await self.body(request), dict(request.query_params)
+            label = request.headers.get("content-type", "")
+            parsing = self._lane.submit(lambda: self._parse(body, label, options, most))
             return await asyncio.wrap_future(parsing)
         finally:
             self._large -= large
 
-    async def _body(self, request: Request) -> bytes:
+    async def body(self, request: Request) -> bytes:
         body = bytearray()
         try:
             async with asyncio.timeout(self._limits.upload_seconds):
@@ -76,41 +71,28 @@ class Reception:
         if size > self._limits.upload_bytes:
             raise _too_large(f"{self._limits.upload_bytes / 2**20:g} MB")
 
-    def _parse(self, body: bytes, is_json: bool, options: dict[str, Any], most: int) -> Submission:
-        if is_json:
-            options |= _json_fields(body)
-            body = options.pop("sequences").encode()
+    def _parse(self, body: bytes, label: str, options: dict[str, Any], most: int) -> Submission:
+        uploads, fields = unwrap(body, label)
+        options |= fields
         for key in options.keys() - _OPTIONS:
             raise UserError(f"There is no option '{some([key])}'. {suggest(key, _OPTIONS)}")
         name = options.get("model") or next(iter(self._models))
         if name not in self._models:
             raise UserError(f"No model '{some([name])}' is offered. {suggest(name, self._models)}")
         model, organism = self._models[name], options.get("organism") or None
-        if organism:
-            impossible_classes(model.classes, organism)
+        model.no_predictions(organism)
         size = 0
-        for chunk in read_chunks(_Input(body)):  # a small archive can unpack to any size
-            self._check_size(size := size + len(chunk))
+        for upload in uploads:  # a small archive can unpack to any size
+            size += unpacked_size(upload, self._limits.upload_bytes - size)
+            self._check_size(size)
+            upload.seek(0)
         batches: list[Proteins] = []
-        for batch in read_batches(_Input(body)):
+        for batch in read_batches(uploads, quiet=True):
             batches.append(batch)
             if sum(map(len, batches)) > most:
                 raise _too_large(f"{most:,} proteins")
-        return Submission(name, model, organism, Proteins.concatenate(batches), size)
-
-
-def _json_fields(body: bytes) -> dict[str, Any]:
-    try:
-        fields = orjson.loads(body)
-    except orjson.JSONDecodeError as error:
-        raise UserError(f"The request is not valid JSON: {error}.") from None
-    if not (
-        isinstance(fields, dict)
-        and isinstance(fields.get("sequences"), str)
-        and all(isinstance(value, str | None) for value in fields.values())
-    ):
-        raise UserError('Send an object of strings, such as {"sequences": ">id\\nMKTAY"}.')
-    return fields
+        files = [upload.name for upload in uploads if upload.name != UNNAMED]
+        return Submission(name, model, organism, Proteins.concatenate(batches), files, size)
 
 
 def _too_large(limit: str) -> HTTPException:

@@ -1,6 +1,5 @@
 """Two lanes of work, so that a proteome never stands in the way of a pasted protein."""
 
-import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, TypeVar
@@ -30,15 +29,21 @@ class Lane:
 
     def __init__(self, name: str, threads: int, places: int, running: dict[str, Any]) -> None:
         self.running = running
-        self._limit = f"{places} {name} tasks"
-        self._places = threading.Semaphore(places)
+        self._name, self._places = name, places
+        self._work: set[Future[Any]] = set()
         self._threads = ThreadPoolExecutor(threads, f"protloc-{name}")
 
+    @property
+    def full(self) -> bool:
+        return len(self._work) >= self._places
+
     def submit(self, work: Callable[[], R]) -> Future[R]:
-        if not self._places.acquire(blocking=False):
-            raise busy(self._limit)
+        """Only the event loop's thread calls this."""
+        if self.full:
+            raise busy(f"{self._places} {self._name} tasks")
         future = self._threads.submit(work)
-        future.add_done_callback(lambda _: self._places.release())
+        self._work.add(future)
+        future.add_done_callback(self._work.discard)
         return future
 
     def close(self) -> None:

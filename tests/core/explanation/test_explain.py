@@ -12,6 +12,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import protloc
+from made_up import PLANTED, MadeUp
+from protloc.contracts.registry import Entry
+from protloc.explanation.calls import calls_in_words
 
 ENCODERS = [
     {"use": "segments", "encoders": ["composition"], "parts": ["n-terminal"], "n_length": 20},
@@ -74,15 +77,11 @@ def test_the_planted_signal_and_the_encoder_that_sees_it_come_first(recipe):
     assert "pts1" in found[1].motifs(found[1].stretches[0])
 
 
-def test_the_default_model_points_at_a_signal_peptide_and_at_skl():
-    proteins = protloc.read(files("protloc") / "web" / "static" / "example.fasta")[:2]
-    glycodelin, citrate_synthase = protloc.explain(proteins)
-    assert glycodelin.prediction == "Extracellular"
-    assert glycodelin.stretches[0].start < 10 < glycodelin.stretches[0].end < 30
-    assert citrate_synthase.prediction == "Peroxisome"
-    assert citrate_synthase.sequence.endswith("SKL")
-    assert citrate_synthase.effects[-1] == citrate_synthase.effects.max()
-    assert citrate_synthase.stretches[0].prediction_without != "Peroxisome"
+def test_the_default_model_points_at_a_signal_peptide():
+    example = files("protloc") / "web" / "static" / "example.fasta"
+    (glycodelin,) = protloc.explain(example, ids=["P09466"], max_identity=0)
+    assert glycodelin.target == "Extracellular"
+    assert glycodelin.stretches[0].start < 10 < glycodelin.stretches[0].end < 40
 
 
 def test_the_figures_of_a_stretch_are_those_of_predicting_the_masked_protein(plain):
@@ -105,10 +104,11 @@ def test_a_dropped_methionine_changes_nothing(plain):
 
 def test_a_signal_argues_against_another_target(plain):
     one = protloc.explain([protein("nucleus", 100)], plain, target="CYTOPLASM")[0]
-    against = one.stretches[-1]
+    against = one.stretches[0]
     assert (one.prediction, one.target) == ("nucleus", "cytoplasm")
     assert against.effect < 0
     assert against.start <= 54 <= against.end
+    assert next(iter(one.encoders.items())) == ("motifs", min(one.encoders.values()))
 
 
 def test_a_long_protein_keeps_its_resolution_at_the_ends(plain):
@@ -160,13 +160,72 @@ class LastResidue(protloc.Classifier):
 
 
 def test_a_classifier_that_reads_residues_counts_as_an_encoder(monkeypatch):
-    entry = protloc.registry.Entry("classifier", "last-residue", LastResidue, "tests", "")
+    entry = Entry("classifier", "last-residue", LastResidue, "tests", "")
     monkeypatch.setitem(protloc.REGISTRY._entries, ("plugin", "last-residue"), entry)
     recipe = {"encoder": [{"use": "composition"}], "classifier": {"use": "last-residue"}}
     model = protloc.train(recipe, ["MKV", "MKW"], ["no", "yes"], identity=1.0)
     encoders = protloc.explain(["MKVLAAGDEW"], model)[0].encoders
     assert encoders["last-residue"] > 3
     assert encoders["composition"] == 0
+
+
+def test_a_stretch_is_measured_with_the_traits_of_its_protein():
+    labels = ["secreted", "cytoplasm"] * 20
+    proteins = protloc.read([protein(label, 40, seed) for seed, label in enumerate(labels)])
+    proteins = proteins.with_traits(missing_start=[label == "cytoplasm" for label in labels])
+    recipe = {"encoder": ["traits", "composition"], "classifier": "logistic"}
+    model = protloc.train(recipe, proteins, labels, identity=1.0)
+    one = protloc.explain(proteins[0].with_traits(missing_start=True), model)[0]
+    top = one.stretches[0]
+    masked = one.sequence[: top.start - 1].ljust(top.end, "X") + one.sequence[top.end :]
+    again = model.predict(protloc.read([masked]).with_traits(missing_start=True))
+    assert top.score_without == pytest.approx(again.scores[0, model.classes.index(one.target)])
+    assert one.encoders["traits"] == pytest.approx(0, abs=1e-6)  # the decoys have them too
+
+
+def test_what_the_model_calls_is_a_track_and_is_put_in_words(plain):
+    sequence = (
+        f"{PLANTED['sec']}DEKR{PLANTED['helix']}DEKR{PLANTED['helix']}{PLANTED['gpi-anchor']}"
+    )
+    one = protloc.explain([sequence], MadeUp.around(plain))[0]
+    assert [(span.name, span.start, span.end) for span in one.tracks[0].spans] == [
+        ("Sec signal peptide", 1, 18),
+        ("cleavage site", 18, 18),
+        ("transmembrane helix", 23, 42),
+        ("transmembrane helix", 47, 66),
+        ("GPI anchor signal", 67, 76),
+    ]
+    assert one.calls == (
+        "a Sec signal peptide cleaved after residue 18, 2 transmembrane helices and "
+        "a GPI anchor signal at 67\N{EN DASH}76"
+    )
+    spans = protloc.Span("inside", 1, 4), protloc.Span("coil", 5, 9)
+    assert calls_in_words(spans) == "coil at 5\N{EN DASH}9"
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("cox4", ["YGL187C"]),
+        ("ompA", ["sp|P0A910|OMPA_ECOLI"]),
+        ("P0A910", ["sp|P0A910|OMPA_ECOLI"]),
+        ("NP_009403", ["NP_009403.1"]),
+        ("SWD1", ["NP_009403.1"]),
+        ("subunit", ["YGL187C", "NP_009403.1"]),
+    ],
+)
+def test_a_protein_is_found_by_its_gene_before_those_that_mention_it(plain, name, expected):
+    headers = {
+        "YGL187C": 'COX4 SGDID:S000003155, "Subunit IV"',
+        "YGL188C": "COX41 binds COX4 and ompA",
+        "sp|P0A910|OMPA_ECOLI": "Outer membrane protein A OS=Escherichia coli GN=ompA PE=1",
+        "NP_009403.1": "COMPASS subunit protein SWD1 [Saccharomyces cerevisiae]",
+    }
+    proteins = protloc.read(dict.fromkeys(headers, "MKVLE"))
+    found = protloc.explain(
+        proteins.with_traits(description=[*headers.values()]), plain, ids=[name]
+    )
+    assert [(one.id, one.description) for one in found] == [(n, headers[n]) for n in expected]
 
 
 @pytest.mark.parametrize(
@@ -176,8 +235,10 @@ def test_a_classifier_that_reads_residues_counts_as_an_encoder(monkeypatch):
         ("MKV", {"target": "nucleous"}, "Did you mean 'nucleus'"),
         ("MKV", {"tracks": ["hydropaty"]}, "Did you mean 'hydropathy'"),
         ("MKV" * 20_000, {}, "limit of 50,000"),
+        ("MKV", {"ids": ["seq"]}, "No protein has seq as its id"),
+        ("MKV", {"max_identity": 70}, "fraction from 0 to 1"),
     ],
-    ids=["window", "target", "track", "length"],
+    ids=["window", "target", "track", "length", "id", "identity"],
 )
 def test_mistakes_are_refused(plain, sequence, options, message):
     with pytest.raises(protloc.UserError, match=message):

@@ -39,6 +39,6 @@ def test_explanations_keep_a_protein_that_has_none_and_have_a_limit(labelled, mo
     page = report_html(found)
     assert "&lt;b&gt;" in page
     assert "nothing to explain: empty, or no known residue" in page
-    assert "Hydropathy" in plots(page)["explanation"]
+    assert "Hydropathy" in plots(page)["_b_-explanation"]
     with pytest.raises(protloc.UserError, match="at most 200"):
         report_html(attrs.evolve(found, items=found.items * 101))

@@ -2,6 +2,7 @@
 
 import gzip
 import http.client
+import mimetypes
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -18,6 +19,10 @@ web = pytest.importorskip("protloc.web", reason="the extra 'web' is absent")
 TestClient = pytest.importorskip("starlette.testclient").TestClient
 
 PROTEOME = ">p\nMKVLE\n" * 3000
+RECORD = ">p\nMKVLAAGDEWRRK\n"
+PARTS = f'--b\r\nContent-Disposition: form-data; name="sequences"\r\n\r\n{RECORD}\r\n'
+MULTIPART = {"content-type": "multipart/form-data; boundary=b"}
+FORM = {"content-type": "application/x-www-form-urlencoded"}
 
 
 @pytest.fixture(scope="module")
@@ -85,6 +90,30 @@ def test_explain_gives_what_the_library_does(client, small, labelled):
     assert answer["encoders"] == pytest.approx(expected.encoders)
 
 
+@pytest.mark.parametrize(
+    "request_",
+    [
+        {"content": ' {"sequences": ">p\\nMKVLAAGDEWRRK"}', "headers": FORM},
+        {"content": RECORD, "headers": FORM},
+        {"data": {"model": "small", "sequences": RECORD}},
+        {"content": "sequences=" + RECORD},
+        {"content": PARTS + "--b--\r\n", "headers": MULTIPART},
+        {"files": {"any": ("p.gz", gzip.compress(RECORD.encode()))}, "data": {"model": "small"}},
+    ],
+)
+def test_sequences_are_read_alike_however_they_are_wrapped(client, small, request_):
+    (row,) = client.post("/api/predict", **request_).json()["proteins"]
+    assert (row["id"], row["length"]) == ("p", 13)
+    assert row["scores"] == pytest.approx(small.predict(["MKVLAAGDEWRRK"]).scores[0], abs=1e-4)
+
+
+def test_a_download_holds_the_rows_that_are_posted(client):
+    path = finished(client, ">a x\nMKVLE\n>b\nMDDRW\n") + "/predictions.fasta"
+    assert client.post(path, json=[1]).text.split() == [">b", "MDDRW"]
+    for rows in ([2], [-1], [True], [], {}):
+        assert client.post(path, json=rows).status_code == 400
+
+
 def test_a_visitor_can_name_no_file_or_recipe(client, model_file, examples):
     for model in (str(model_file), "small.protloc", "tbpred-composition"):
         answer = client.post("/api/predict", params={"model": model}, content="MKVLE")
@@ -97,7 +126,13 @@ def test_a_visitor_can_name_no_file_or_recipe(client, model_file, examples):
     ("request_", "status", "message"),
     [
         ({"content": ""}, 400, "is empty"),
-        ({"content": b"PK\3\4\0\0"}, 400, "binary file"),
+        ({"content": b"\x7fELF\0\0"}, 400, "binary file"),
+        ({"content": '{"sequence": "MKV"}'}, 400, "object of strings"),
+        ({"content": '["MKV"]'}, 400, "object of strings"),
+        ({"data": {"seq": "MKV"}}, 400, "neither a file nor a field 'sequences'"),
+        ({"content": PARTS + "--b--"}, 400, "must be multipart/form-data"),
+        ({"content": PARTS, "headers": MULTIPART}, 400, "cut off"),
+        ({"content": ">p\nMKV", "headers": MULTIPART}, 400, "cannot be read"),
         ({"json": ["MKV"]}, 400, "object of strings"),
         ({"json": {"sequences": "MKV", "model": {"use": "svm"}}}, 400, "object of strings"),
         ({"json": {"sequences": "MKV", "recipe": "pslip"}}, 400, "no option 'recipe'"),
@@ -163,6 +198,25 @@ def test_a_running_proteome_shows_progress_holds_up_no_small_work_and_can_be_can
         client.delete(first)
         gate.release(1 + 6)  # the block in hand, then all six of the second job
         wait_for(client, second, lambda status: status["state"] == "done")
+
+
+def test_a_job_that_nobody_watches_gives_way_and_is_not_lost(small):
+    gate = threading.Semaphore(0)
+    gated = attrs.evolve(small, fitted=Gated(small.fitted, gate))
+    with in_process(gated, long_work=2, unwatched_seconds=0) as client:
+        jobs = [client.post("/api/jobs", content=PROTEOME) for _ in range(3)]
+        assert [job.status_code for job in jobs] == [202] * 3
+        gate.release(3 * 6)
+        for job in jobs[::-1]:
+            wait_for(client, job.headers["location"], lambda status: status["state"] == "done")
+
+
+def test_scripts_have_their_type_whatever_the_system_says(small, monkeypatch):
+    mimetypes.init()
+    monkeypatch.setitem(mimetypes.types_map, ".js", "text/plain")
+    with in_process(small) as client:
+        for script in ("/page.js", "/report/table.js"):
+            assert client.get(script).headers["content-type"].startswith("text/javascript")
 
 
 def test_the_oldest_results_make_room(small):

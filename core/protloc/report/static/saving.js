@@ -1,4 +1,14 @@
-// Getting things off the screen: files, the SVG and PNG buttons of every plot, and paper.
+// Getting things off the screen: the clipboard, files, the SVG and PNG buttons of every plot, and paper.
+
+// navigator.clipboard is missing from a page that a lab serves without TLS.
+function copyText(text) {
+  const fill = (event) => (event.clipboardData.setData("text/plain", text), event.preventDefault());
+  document.addEventListener("copy", fill);
+  const copied = document.execCommand("copy");
+  document.removeEventListener("copy", fill);
+  if (!copied) throw new Error("The browser does not allow copying. Download the table instead.");
+}
+
 function saveFile(name, blob) {
   const link = Object.assign(document.createElement("a"), { download: name, href: URL.createObjectURL(blob) });
   link.click();

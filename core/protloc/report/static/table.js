@@ -1,85 +1,111 @@
-// The table of predictions, in a report and on the web page. Only one page of rows is ever in the
-// document, so a proteome costs no more to show than a few proteins.
+// The table of predictions, in a report and on the web page.
 const PAGE_ROWS = 25;
-
-// Children that are strings become text, never markup.
-function element(tag, properties = {}, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
-}
-
-// A heading such as Lysosome/Vacuole may wrap at its punctuation.
-const breakable = (title) => title.split(/(?<=[/_.])/).flatMap((word) => [word, element("wbr")]);
+const RUN_ROWS = 100; // drawn at a time, so that showing a whole proteome never stalls the page
+const [PRINTED_ROWS, PRINTED_SCORES] = [1000, 16];
 
 class PredictionTable {
-  // With `explain(row)`, each protein that has a call gets a button.
-  constructor(container, { classes, probabilities, proteins }, explain = null) {
-    Object.assign(this, { probabilities, explain, page: 0, chosen: null });
-    this.rows = proteins.map((protein, row) => ({
-      ...protein,
-      row,
-      calls: protein.prediction.split(";"),
-      text: `${protein.id} ${protein.prediction} ${protein.note}`.toLowerCase(),
-    }));
-    this.search = element("input", {
-      type: "search",
-      placeholder: "Search by id",
-      ariaLabel: "Search",
-      oninput: () => this.filter(),
-    });
-    this.location = this.locationChoice();
-    this.status = element("span", { role: "status" });
-    this.back = element("button", { type: "button", onclick: () => this.turn(-1) }, "Previous");
-    this.next = element("button", { type: "button", onclick: () => this.turn(1) }, "Next");
-    this.head = element("tr", {}, ...this.headings(classes));
-    this.body = element("tbody");
-    const table = element("table", { className: "proteins" }, element("thead", {}, this.head), this.body);
-    const legend = probabilities
-      ? "Each location's column holds its probability."
-      : "This model gives scores, not probabilities: the highest wins.";
-    container.replaceChildren(
-      element("div", { className: "controls", hidden: proteins.length < 2 }, this.search, this.location),
-      element("div", { className: "scroll" }, table),
-      element("div", { className: "controls" }, this.status, this.back, this.next),
-      element("p", { className: "hint" }, `${legend} Click a heading to sort.`),
+  // With `explain(row, place)`, each protein that has a call gets a button. `downloads` are further
+  // buttons by name, each a function of the numbers of the rows shown.
+  constructor(container, data, { explain = null, downloads = {} } = {}) {
+    Object.assign(this, { data, explain, page: 0, all: false, opened: null, columns: tableColumns(data) });
+    this.rows = data.proteins.map((protein, row) => ({ ...protein, row, calls: protein.prediction?.split(";") ?? [] }));
+    this.filters = new Filters(data, [...this.rows], () => this.filter());
+    this.count = element("b", { role: "status" });
+    this.clear = button("Clear filters", () => (this.filters.clear(), this.filters.search.box.focus()));
+    this.range = element("span");
+    this.back = button("Previous", () => this.turn(-1));
+    this.next = button("Next", () => this.turn(1));
+    this.everything = button("Show all rows", () => ((this.all = !this.all), this.turn(-this.page)));
+    this.message = element("div", { ariaLive: "polite" });
+    this.head = element("thead");
+    this.table = element("table", { className: "proteins" }, this.head);
+    this.paging = element("div", { className: "controls paging" }, this.range, this.back, this.next, this.everything);
+    this.paper = element("div", { className: "paper" });
+    const scores = button(
+      data.probabilities ? "Probabilities" : "Scores",
+      (pressed) => {
+        pressed.ariaPressed = pressed.ariaPressed !== "true";
+        this.arrange(pressed.ariaPressed === "true");
+        this.turn(0);
+      },
+      { ariaPressed: false, className: "switch" },
     );
+    const legend = data.probabilities ? "" : " This model gives scores, not probabilities: the highest wins.";
+    container.replaceChildren(
+      this.filters.tiles,
+      this.filters.controls,
+      element("div", { className: "controls actions" }, this.count, this.clear, scores, ...this.actions(downloads)),
+      this.message,
+      element("div", { className: "scroll listing" }, this.table),
+      this.paging,
+      element(
+        "p",
+        { className: "hint legend" },
+        `Click a protein to see more of it, or a heading to sort. Copies and downloads hold what the filters show.${legend}`,
+      ),
+    );
+    document.querySelector(".paper")?.remove();
+    container.closest("main").append(this.paper); // last, so that plots and facts come on the first sheets
+    window.onbeforeprint = () => this.print();
+    window.onafterprint = () => this.paper.replaceChildren();
+    this.arrange(false);
     this.filter();
   }
 
-  locationChoice() {
-    const counts = new Map();
-    for (const { calls } of this.rows) {
-      for (const call of calls) if (call) counts.set(call, (counts.get(call) ?? 0) + 1);
-    }
-    const options = [...counts]
-      .sort((one, other) => other[1] - one[1])
-      .map(([call, count]) => new Option(`${call} (${count.toLocaleString("en")})`, call));
-    const properties = { ariaLabel: "Location", onchange: () => this.filter() };
-    return element("select", properties, new Option("All locations", ""), ...options);
+  actions(downloads) {
+    const copy = (text, what) => {
+      copyText(text);
+      say(this.message, `Copied ${what} of ${counted(this.shown.length)}.`);
+    };
+    const numbers = () => this.shown.map(({ row }) => row);
+    const actions = [
+      ["Copy ids", () => copy(this.shown.map(({ id }) => `${id}\n`).join(""), "the ids")],
+      ["Copy table", () => copy(tableText(this.data, this.shown, "\t"), "the table")],
+      [
+        "Download table",
+        () => saveFile("predictions.csv", new Blob([tableText(this.data, this.shown, ",")], { type: "text/csv" })),
+      ],
+      ...Object.entries(downloads).map(([name, fetch]) => [name, () => fetch(numbers())]),
+    ];
+    const attempt = async (act) => {
+      say(this.message, null);
+      if (!this.shown.length) throw new Error("The filters show no protein, so there is nothing to take.");
+      await act();
+    };
+    return actions.map(([name, act]) => button(name, () => attempt(act).catch((error) => say(this.message, error))));
   }
 
-  headings(classes) {
-    const heading = (title, className, key) => {
-      const cell = element("th", { className, scope: "col" });
-      const onclick = () => this.sort(cell, key, className !== "");
-      cell.append(element("button", { type: "button", onclick }, ...breakable(title)));
+  arrange(withScores) {
+    const { findings, names, scores } = this.columns;
+    this.visible = withScores ? [...names, ...scores] : findings;
+    this.buttons = Boolean(this.explain) && !withScores;
+    const sizes = [...this.visible, ...(this.buttons ? [{ width: 78, share: 0 }] : [])];
+    this.table.style.setProperty(
+      "--columns",
+      sizes.map(({ width, share }) => `minmax(${width}px, ${share}fr)`).join(" "),
+    );
+    this.table.style.setProperty("--least", `${sizes.reduce((sum, { width }) => sum + width, 0)}px`);
+    const headings = this.visible.map((column) => {
+      const cell = element("th", {
+        className: column.className,
+        scope: "col",
+        ariaSort: column === this.sorted ? this.direction : null,
+      });
+      cell.append(button("", () => this.sort(cell, column)));
+      cell.firstChild.append(...breakable(column.title));
       return cell;
-    };
-    return [
-      heading("Protein", "", (row) => row.id),
-      heading("Prediction", "", (row) => row.prediction || null),
-      ...(this.probabilities ? [heading("Confidence", "n", (row) => row.confidence)] : []),
-      ...(this.explain ? [element("td")] : []),
-      ...classes.map((name, column) => heading(name, "score", (row) => row.scores[column])),
-    ];
+    });
+    this.head.replaceChildren(element("tr", {}, ...headings, this.buttons && element("td")));
   }
 
   // Numbers start with the highest. What is missing goes last either way.
-  sort(cell, key, numeric) {
+  sort(cell, column) {
+    const key = (row) => ((column.value(row) ?? "") === "" ? null : column.value(row));
+    const numeric = this.rows.some((row) => typeof key(row) === "number");
     const descending = cell.ariaSort ? cell.ariaSort === "ascending" : numeric;
-    for (const other of this.head.children) other.ariaSort = null;
-    cell.ariaSort = descending ? "descending" : "ascending";
+    for (const other of cell.parentNode.children) other.ariaSort = null;
+    this.sorted = column;
+    this.direction = cell.ariaSort = descending ? "descending" : "ascending";
     const order = numeric ? (a, b) => a - b : new Intl.Collator("en", { numeric: true }).compare;
     this.rows.sort((one, other) => {
       const [a, b] = [key(one), key(other)];
@@ -90,9 +116,19 @@ class PredictionTable {
   }
 
   filter() {
-    const [wanted, location] = [this.search.value.trim().toLowerCase(), this.location.value];
-    this.shown = this.rows.filter(
-      (row) => row.text.includes(wanted) && (!location || row.calls.includes(location)),
+    const { shown, missing } = this.filters.apply(this.rows);
+    this.shown = shown;
+    this.clear.hidden = shown.length === this.rows.length;
+    this.filters.controls.classList.toggle("idle", this.clear.hidden);
+    this.count.textContent = (this.clear.hidden ? "" : `${commas(shown.length)} of `) + counted(this.rows.length);
+    const more = missing.length > 50 ? ` and ${commas(missing.length - 50)} more` : "";
+    say(
+      this.message,
+      missing.length
+        ? `Not found: ${missing.slice(0, 50).join(", ")}${more}.`
+        : shown.length
+          ? null
+          : "No protein matches.",
     );
     this.turn(-this.page);
   }
@@ -100,39 +136,83 @@ class PredictionTable {
   turn(pages) {
     this.page += pages;
     const [first, total] = [this.page * PAGE_ROWS, this.shown.length];
-    const last = Math.min(first + PAGE_ROWS, total);
-    this.body.replaceChildren(...this.shown.slice(first, last).map((row) => this.line(row)));
-    const [from, to, of] = [first + 1, last, total].map((count) => count.toLocaleString("en"));
-    this.status.textContent = total ? `${from}–${to} of ${of}` : "No protein matches.";
-    this.status.hidden = total === this.rows.length && total <= PAGE_ROWS;
-    this.back.disabled = first === 0;
-    this.next.disabled = last === total;
-    this.back.hidden = this.next.hidden = total <= PAGE_ROWS;
+    const last = this.all ? total : Math.min(first + PAGE_ROWS, total);
+    this.range.textContent = `${commas(first + 1)}–${commas(last)} of ${commas(total)}`;
+    this.paging.hidden = total <= PAGE_ROWS;
+    this.back.hidden = this.next.hidden = this.all;
+    this.back.ariaDisabled = first === 0;
+    this.next.ariaDisabled = last === total;
+    this.everything.textContent = this.all ? `Show ${PAGE_ROWS} rows at a time` : "Show all rows";
+    clearTimeout(this.drawing);
+    for (const body of [...this.table.tBodies]) body.remove();
+    this.draw(this.shown.slice(first, last), 0);
+  }
+
+  draw(rows, from) {
+    const lines = rows
+      .slice(from, from + RUN_ROWS)
+      .flatMap((row) => [this.line(row), row === this.opened?.row && this.opened.line]);
+    this.table.append(element("tbody", {}, ...lines));
+    if (from + RUN_ROWS < rows.length) this.drawing = setTimeout(() => this.draw(rows, from + RUN_ROWS));
   }
 
   line(row) {
-    const name = element("th", { scope: "row", title: row.id }, row.id);
-    if (row.note) name.append(element("small", {}, row.note));
-    const line = element("tr", { className: row.row === this.chosen ? "chosen" : "" }, name);
-    line.append(element("td", { className: "call" }, row.calls.join(", ")));
-    if (this.probabilities) line.append(element("td", { className: "n" }, row.confidence?.toFixed(2) ?? ""));
-    if (this.explain) {
-      const button = element("button", { type: "button", onclick: () => this.choose(row.row, line) }, "Explain");
-      line.append(element("td", {}, row.scores[0] === null ? "" : button));
-    }
-    for (const score of row.scores) {
-      const shade = this.probabilities ? score : (Math.tanh(score) + 1) ** 2 / 4;
-      const cell = element("td", { className: shade < 0.05 ? "score faint" : "score" }, score?.toFixed(2) ?? "");
-      if (score !== null) cell.style.setProperty("--shade", shade.toFixed(2));
-      line.append(cell);
+    const line = element("tr", {}, ...this.visible.map((column) => tableCell(column, row, this.data.probabilities)));
+    const toggle = () => (row === this.opened?.row ? this.close() : this.open(row, line));
+    line.firstChild.firstChild.replaceWith(
+      button(row.id, toggle, { className: "id", ariaExpanded: row === this.opened?.row }),
+    );
+    if (this.buttons) {
+      const explain = () => this.explain(row.row, this.open(row, line));
+      line.append(element("td", { className: "explain" }, row.scores[0] !== null && button("Explain", explain)));
     }
     return line;
   }
 
-  choose(row, line) {
-    this.chosen = row;
-    for (const other of this.body.children) other.classList.toggle("chosen", other === line);
-    this.explain(row);
+  // Shows the protein's view under its line. Returns the place for more about it.
+  open(row, line) {
+    this.close();
+    const [view, place] = [proteinView(this.data, row), element("div", { id: "explanation", tabIndex: -1 })];
+    view.append(place);
+    this.opened = {
+      row,
+      line: element("tr", { className: "opened" }, element("td", { colSpan: line.cells.length }, view)),
+    };
+    line.querySelector(".id").ariaExpanded = true;
+    line.after(this.opened.line);
+    return place;
+  }
+
+  close() {
+    this.opened?.line.remove();
+    this.opened = null;
+    this.table.querySelector("[aria-expanded=true]")?.setAttribute("aria-expanded", false);
+  }
+
+  // Paper cannot scroll or switch, so it gets the findings, and then the scores in tables that fit.
+  print() {
+    const { findings, names, scores } = this.columns;
+    const rows = this.all ? this.shown : this.shown.slice(0, PRINTED_ROWS);
+    const sets = [findings];
+    for (let from = 0; from < scores.length; from += PRINTED_SCORES)
+      sets.push([names[0], ...scores.slice(from, from + PRINTED_SCORES)]);
+    const table = (columns) => {
+      const headings = columns.map(({ title, className }) => element("th", { className }, element("span", {}, title)));
+      const lines = rows.map((row) =>
+        element("tr", {}, ...columns.map((column) => tableCell(column, row, this.data.probabilities))),
+      );
+      return element("table", {}, element("thead", {}, element("tr", {}, ...headings)), element("tbody", {}, ...lines));
+    };
+    const cut =
+      rows.length < this.shown.length &&
+      `These are the first ${commas(rows.length)}. Choose "Show all rows" to print all.`;
+    const view = this.opened?.line.querySelector(".view").cloneNode(true);
+    this.paper.replaceChildren(
+      ...(view ? [element("h2", {}, this.opened.row.id), view] : []),
+      element("h2", {}, "Proteins"),
+      element("p", {}, cut),
+      ...sets.map(table),
+    );
   }
 }
 

@@ -1,142 +1,106 @@
-// The form, the progress of its job, and the explanations. The table is report/table.js.
-const part = (id) => document.getElementById(id);
-const counted = (count) => `${count.toLocaleString("en")} protein${count === 1 ? "" : "s"}`;
+// Starting and following jobs. The address names the job, so a reload, Back or a bookmark returns to it.
+// A result stays on screen until another is ready.
+let form;
+let shown = null; // the id of the job whose result is on screen
+let working = new AbortController();
+const recent = new RecentJobs(cancel);
 
-let info; // the server's models and limits
-let file = null; // stands in for the text box while one is chosen
-let predicting = new AbortController();
-let explaining = new AbortController();
-
-async function ask(path, options = {}) {
-  const response = await fetch(path, options).catch((error) => {
-    throw error.name === "AbortError" ? error : new Error("The server does not answer. Is it still running?");
-  });
-  if (response.ok) return response;
-  const refusal = await response.json().catch(() => ({ error: response.statusText }));
-  throw new Error(refusal.error);
-}
-
-const askJson = async (path, options) => (await ask(path, options)).json();
-
-function showError(error) {
-  part("error").hidden = !error || error.name === "AbortError";
-  part("error").textContent = error?.message ?? "";
-}
+const showError = (error) => say(part("error"), error);
 
 function showWork(stage, fraction = null) {
+  if (stage === null && part("working").contains(document.activeElement)) part("predict").focus();
+  const appears = part("working").hidden;
   part("working").hidden = stage === null;
-  part("predict").disabled = stage !== null;
-  part("stage").textContent = stage;
+  part("predict").ariaDisabled = stage !== null;
+  if (part("stage").textContent !== stage) part("stage").textContent = stage;
   if (fraction) part("progress").value = fraction;
   else part("progress").removeAttribute("value");
+  if (appears) part("working").scrollIntoView({ block: "nearest" });
 }
 
-function showModel() {
-  const model = info.models[part("model").selectedIndex];
-  const suits = model.organisms && `For: ${model.organisms}`;
-  const lines = [model.summary || `Tells apart: ${model.classes.join(", ")}.`, suits];
-  part("about").textContent = lines.filter(Boolean).map((line) => line.replace(/\.?$/, ".")).join(" ");
-  const choices = model.organism_choices.map((name) => new Option(name));
-  part("organism").replaceChildren(new Option("any", ""), ...choices);
-  part("organism-choice").hidden = !choices.length;
+function setAddress(id, how) {
+  history[how](null, "", id ? `#job=${id}` : location.pathname);
+  remember("sessionStorage", "job", id ?? null);
 }
 
-function chooseFile(chosen) {
-  file = chosen ?? null;
-  part("file").value = "";
-  part("file-name").textContent = file?.name;
-  part("chosen").hidden = !file;
-  part("sequences").hidden = Boolean(file);
-  showError(file && sizeError(file));
+// Does one thing at a time: the next takes the page over, and leaves a job to run on.
+async function work(task) {
+  working.abort();
+  const { signal } = (working = new AbortController());
+  showError(null);
+  try {
+    await task(signal);
+  } catch (error) {
+    if (signal.aborted) return;
+    showWork(null);
+    showError(error);
+  }
+  setAddress(shown, "replaceState");
+  showWork(null);
+  recent.refresh();
 }
 
-function sizeError({ size }) {
-  const limit = info.limits.upload_bytes;
-  const message = `The input is past the limit of ${limit / 2 ** 20} MB. Split it, or use the protloc command.`;
-  return size > limit ? new Error(message) : null;
-}
-
-async function predict(signal) {
-  const body = file ?? new Blob([part("sequences").value]);
-  if (sizeError(body)) throw sizeError(body);
+async function submit(signal) {
+  const body = await form.body();
   showWork("Reading the sequences");
-  const query = new URLSearchParams({ model: part("model").value, organism: part("organism").value });
-  const headers = { "Content-Type": "application/octet-stream" };
-  let job = await askJson(`api/jobs?${query}`, { method: "POST", body, headers, signal });
+  const job = await insist("api/jobs", { method: "POST", body, signal }, showWork);
+  setAddress(job.id, "pushState");
+  await follow(job, signal);
+}
+
+async function follow(job, signal) {
   const path = `api/jobs/${job.id}`;
-  signal.onabort = () => fetch(path, { method: "DELETE" });
-  for (let pause = 30; ["waiting", "running"].includes(job.state); pause = Math.min(pause * 1.5, 400)) {
+  recent.add(job.id);
+  for (let wait = 30; isUnfinished(job); wait = Math.min(wait * 1.5, 400)) {
     showWork(job.state === "waiting" ? "Waiting for another job" : `Predicting ${counted(job.proteins)}`, job.progress);
-    await new Promise((resume) => setTimeout(resume, pause));
-    job = await askJson(path, { signal });
+    await pause(wait, signal);
+    job = await insist(path, { signal }, showWork);
   }
   if (job.state === "failed") throw new Error(job.error);
-  showResults(path, await askJson(`${path}/predictions.json`, { signal }));
-}
-
-function showResults(path, data) {
-  part("title").textContent = `${counted(data.proteins.length)}, by ${data.model}`;
-  part("csv").href = `${path}/predictions.csv`;
-  part("report").href = `${path}/predictions.html`;
-  new PredictionTable(part("table"), data, (row) => explain(`${path}/explanations/${row}`));
-  part("results").hidden = false;
+  showResults(job, await insist(`${path}/predictions.json`, { signal }, showWork));
+  shown = job.id;
+  showWork(null);
+  if (document.activeElement.matches("textarea")) return; // the visitor is at the next input already
+  part("title").focus({ preventScroll: true });
   part("results").scrollIntoView({ block: "nearest" });
 }
 
-async function explain(path) {
-  explaining.abort();
-  explaining = new AbortController();
-  const panel = part("explanation");
-  panel.replaceChildren("Masking one window after another…");
-  panel.hidden = false;
-  panel.scrollIntoView({ block: "nearest" });
-  try {
-    const response = await ask(`${path}.html`, { signal: explaining.signal });
-    panel.innerHTML = await response.text(); // from the reports' template, which escapes every value
-    panel.append(element("a", { className: "button", href: `${path}.csv`, download: "" }, "Download explanation"));
-    await panel.querySelector("img")?.decode();
-    panel.scrollIntoView();
-  } catch (error) {
-    if (error.name !== "AbortError") panel.replaceChildren(element("p", { className: "error", role: "alert" }, error.message));
-  }
+// An address without a job stands for this tab's last one.
+function openAddress() {
+  const id = jobInAddress() ?? remember("sessionStorage", "job");
+  const named = Boolean(jobInAddress());
+  return work(async (signal) => {
+    if (!id || id === shown) return;
+    setAddress(id, "replaceState");
+    recent.refresh();
+    const job = await insist(`api/jobs/${id}`, { signal }, showWork).catch((error) => {
+      if (named || error.status !== 404) throw error;
+    });
+    if (!job) return;
+    form.showChoicesOf(job);
+    await follow(job, signal);
+  });
+}
+
+async function cancel(id) {
+  await ask(`api/jobs/${id}`, { method: "DELETE" }, "text");
+  recent.refresh();
 }
 
 part("form").onsubmit = (event) => {
   event.preventDefault();
-  showError(null);
-  explaining.abort();
-  part("results").hidden = part("explanation").hidden = true;
-  predicting = new AbortController();
-  predict(predicting.signal).catch(showError).finally(() => showWork(null));
+  if (part("predict").ariaDisabled !== "true") work(submit);
 };
-part("cancel").onclick = () => predicting.abort();
-part("model").onchange = showModel;
-part("upload").onclick = () => part("file").click();
-part("file").onchange = () => chooseFile(part("file").files[0]);
-part("remove").onclick = () => chooseFile(null);
-part("form").ondragover = (event) => event.preventDefault();
-part("form").ondrop = (event) => {
-  if (!event.dataTransfer.files.length) return;
-  event.preventDefault();
-  chooseFile(event.dataTransfer.files[0]);
-};
-part("example").onclick = () => {
-  chooseFile(null);
-  ask("example.fasta")
-    .then(async (response) => (part("sequences").value = await response.text()))
-    .catch(showError);
+part("cancel").onclick = () => {
+  const id = jobInAddress();
+  work(() => id && id !== shown && cancel(id));
 };
 
-askJson("api/info")
-  .then((answer) => {
-    info = answer;
-    const { upload_bytes: bytes, proteins, kept_seconds: seconds } = info.limits;
-    part("limits").textContent =
-      `FASTA or a table with a sequence column, plain or compressed: up to ${bytes / 2 ** 20} MB and ` +
-      `${counted(proteins)}. Large jobs run one at a time. Results are kept for up to ${Math.round(seconds / 60)} minutes.`;
+ask("api/info")
+  .then((info) => {
     part("version").textContent = info.version;
-    part("model").append(...info.models.map(({ name }) => new Option(name, name)));
-    showModel();
-    showWork(null);
+    form = new Form(info);
+    addEventListener("popstate", openAddress);
+    return openAddress();
   })
   .catch(showError);
