@@ -49,8 +49,8 @@ from .data.ranking import roc_area as roc_area
 from .data.scores import Scores as Scores
 from .data.spans import Span as Span
 from .data.training import Training as Training
+from .evaluation.comparing import compare as compare
 from .evaluation.comparison import Comparison as Comparison
-from .evaluation.comparison import compare as compare
 from .evaluation.cross_validation import evaluate as evaluate
 from .evaluation.metrics import measure as measure
 from .evaluation.result import Evaluation as Evaluation

@@ -8,20 +8,22 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from protloc.data.arrays import Floats, Ints
-from protloc.evaluation.metrics import measure
+from protloc.data.arrays import Bools, Floats, Ints
 from protloc.evaluation.result import Evaluation
+from protloc.evaluation.segments import LEVELS
 from protloc.running.context import Context
 
 RESAMPLES = 1000
 
-Figure: TypeAlias = str | tuple[str, str]
-"""'accuracy', or a class and its figure: ('Nucleus', 'recall')."""
+Figure: TypeAlias = str | tuple[str, ...]
+"""'accuracy'; a class and its figure, ('Nucleus', 'recall'); or ('segments', 'helix', 'recall')."""
 
 
-def intervals(evaluation: Evaluation) -> dict[Figure, tuple[float, float]]:
-    """The 95% interval of each figure."""
-    return {figure: interval(values) for figure, values in resample(evaluation).items()}
+def intervals(
+    evaluation: Evaluation, rows: Bools | None = None
+) -> dict[Figure, tuple[float, float]]:
+    """The 95% interval of each figure, for all the tested proteins or for some `rows`."""
+    return {figure: interval(values) for figure, values in resample(evaluation, rows).items()}
 
 
 def interval(values: Floats) -> tuple[float, float]:
@@ -32,21 +34,17 @@ def interval(values: Floats) -> tuple[float, float]:
     return float(low), float(high)
 
 
-def resample(evaluation: Evaluation) -> dict[Figure, Floats]:
+def resample(evaluation: Evaluation, rows: Bools | None = None) -> dict[Figure, Floats]:
     """Each figure in each resample.
 
     The draws depend on the groups and the seed alone, so evaluations of one plan are paired.
     """
-    truth, called = evaluation.tested.labels, evaluation.predictions.called
-    # Proteins with the same label and call count alike, and there are few such outcomes.
-    _, firsts, outcomes = np.unique(
-        np.hstack([truth.matrix, called]), axis=0, return_index=True, return_inverse=True
-    )
-    truth, called = truth[firsts], called[firsts]
+    outcomes, groups = evaluation.outcomes, evaluation.tested.groups
+    chosen, weights = slice(None) if rows is None else rows, np.zeros(len(groups))
     draws = []
-    for counts in _draw(evaluation.tested.groups, evaluation.provenance["seed"]):
-        weights = np.bincount(outcomes.ravel(), counts).astype(np.float64)
-        draws.append(_flat(measure(truth, called, weights), weights @ called))
+    for counts in _draw(groups[chosen], evaluation.provenance["seed"]):
+        weights[chosen] = counts
+        draws.append(_flat(outcomes.measure(weights), outcomes.calls(weights)))
     return {figure: np.array([draw[figure] for draw in draws]) for figure in draws[0]}
 
 
@@ -63,6 +61,10 @@ def _flat(figures: Mapping[str, Any], calls: Floats) -> dict[Figure, float]:
     flat: dict[Figure, float] = {k: v for k, v in figures.items() if isinstance(v, float)}
     for (name, rates), called in zip(figures["classes"].items(), calls, strict=True):
         flat[name, "precision"] = rates["precision"] if called else np.nan
-        flat[name, "recall"] = rates["recall"] if rates["support"] else np.nan
-        flat[name, "mcc"] = rates["mcc"] if rates["support"] else np.nan
+        for rate in {"recall", "mcc", "f1"}.intersection(rates):
+            flat[name, rate] = rates[rate] if rates["support"] else np.nan
+    for level in set(LEVELS).intersection(figures):
+        for name, rates in figures[level].items():
+            flat[level, name, "recall"] = rates["recall"] if rates["true"] else np.nan
+            flat[level, name, "precision"] = rates["precision"] if rates["called"] else np.nan
     return flat

@@ -1,29 +1,23 @@
-"""Several recipes on the same folds, and whether their differences are more than chance."""
+"""Several predictors on the same proteins, and whether their differences are more than chance."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from functools import cached_property
 from itertools import combinations
-from os import PathLike
 from typing import Any
 
 import attrs
 import numpy as np
 
-from protloc.data.arrays import Floats
-from protloc.data.errors import UserError, suggest
-from protloc.data.predictions import Predictions
-from protloc.data.scores import Scores
+from protloc.data.arrays import Bools, Floats
+from protloc.data.labels import Labels
 from protloc.evaluation.bootstrap import Figure, interval, resample
-from protloc.evaluation.cross_validation import cross_validate
-from protloc.evaluation.plan import Plan, Protocol
+from protloc.evaluation.exposure import Exposure
 from protloc.evaluation.result import Evaluation
-from protloc.learning.recipe import Recipe
-from protloc.running.context import open_context
 
 BASELINE = "majority class"
 METRICS = ("accuracy", "balanced_accuracy", "mcc")
 MULTILABEL_METRICS = ("micro_f1", "macro_f1")
+RESIDUE_METRICS = ("segment_f1", "site_f1")
 
 
 @attrs.frozen
@@ -48,6 +42,11 @@ class Comparison:
     evaluations: Mapping[str, Evaluation]
     metric: str
 
+    @property
+    def protocol(self) -> str:
+        """How the proteins were divided. Each row's own protocol says what it has met of them."""
+        return self.evaluations.get(BASELINE, self[self.best]).protocol
+
     def __repr__(self) -> str:
         ranks = ", ".join(f"{n} {one[self.metric]:.4f}" for n, one in self.evaluations.items())
         return f"<Comparison by {self.metric}: {ranks}>"
@@ -61,7 +60,18 @@ class Comparison:
 
     @property
     def metrics(self) -> tuple[str, ...]:
-        return _metrics(self[self.best].tested.labels.multilabel)
+        return metrics_for(self[self.best].tested.labels)
+
+    @cached_property
+    def unrelated(self) -> Bools | None:
+        """The proteins of which no row has met a close relative, if that is in question and known."""
+        exposure = Exposure.join(*(one.exposure for one in self.evaluations.values()))
+        return None if exposure is None or exposure.doubts else ~exposure.related
+
+    def without_relative(self, name: str) -> float:
+        """One row's figure on the `unrelated` proteins, or NaN without any."""
+        figures = {} if self.unrelated is None else self[name].measure(self.unrelated)
+        return float(figures.get(self.metric, np.nan))
 
     @cached_property
     def _resampled(self) -> dict[str, dict[Figure, Floats]]:
@@ -93,6 +103,9 @@ class Comparison:
             "difference_low": np.array([one.low for one in behind]),
             "difference_high": np.array([one.high for one in behind]),
             "verdict": ["best", *(one.verdict for one in behind[1:])],
+            "kind": [self[name].kind for name in names],
+            "optimistic": ["yes" if self[name].optimistic else "no" for name in names],
+            "without_relative": np.array([*map(self.without_relative, names)]),
         }
 
     @property
@@ -100,7 +113,7 @@ class Comparison:
         """What `protloc compare --json` prints: each evaluation, and every pair's difference."""
         pairs = {pair: self.difference(*pair) for pair in combinations(self.evaluations, 2)}
         return {
-            "protocol": self[self.best].protocol,
+            "protocol": self.protocol,
             "metric": self.metric,
             "recipes": {
                 name: {
@@ -116,68 +129,8 @@ class Comparison:
         }
 
 
-def compare(
-    recipes: Iterable[Any],
-    proteins: Any,
-    labels: Any = None,
-    *,
-    metric: str = "accuracy",
-    settings: Mapping[str, Any] | None = None,
-    **keywords: Any,
-) -> Comparison:
-    """Run `recipes` on the same folds, with shared encodings, and rank them by `metric`.
-
-    `settings` apply to every recipe. The other keywords are those of `evaluate`.
-    """
-    protocol = Protocol.take(keywords)
-    sources = [recipes] if isinstance(recipes, str | PathLike | Mapping) else recipes
-    loaded = [Recipe.load(source, settings) for source in sources]
-    if not loaded:
-        raise UserError("Name at least one recipe to compare.")
-    for recipe in loaded:
-        recipe.learner()
-    _check_metric(metric, multilabel=True)
-    with open_context(**keywords) as context:
-        plan = protocol.plan(proteins, labels, context)
-        _check_metric(metric, plan.tested.labels.multilabel)
-        results = [cross_validate(recipe, plan, context) for recipe in loaded]
-    baseline = _majority(plan, results[0])
-    named = [*zip(_distinct_names(loaded), results, strict=True), (BASELINE, baseline)]
-    return Comparison(dict(sorted(named, key=lambda item: -item[1][metric])), metric)
-
-
-def _metrics(multilabel: bool) -> tuple[str, ...]:
-    return METRICS + MULTILABEL_METRICS if multilabel else METRICS
-
-
-def _check_metric(metric: str, multilabel: bool) -> None:
-    if metric not in (known := _metrics(multilabel)):
-        raise UserError(f"These labels have no metric '{metric}'. {suggest(metric, known)}")
-
-
-def _distinct_names(recipes: Iterable[Recipe]) -> list[str]:
-    taken, names = {BASELINE}, []
-    repeats: Counter[str] = Counter()
-    for recipe in recipes:
-        name = recipe.name
-        while name in taken:
-            repeats[recipe.name] += 1
-            name = f"{recipe.name} #{repeats[recipe.name] + 1}"
-        taken.add(name)
-        names.append(name)
-    return names
-
-
-def _majority(plan: Plan, other: Evaluation) -> Evaluation:
-    """Always calls the largest class of each fold's training proteins."""
-    labels = plan.tested.labels
-    values = np.zeros(labels.matrix.shape)
-    for fold in np.unique(plan.folds):
-        values[plan.folds == fold, plan.training_for(fold).labels.counts.argmax()] = 1
-    predictions = Predictions.from_scores(
-        other.predictions.ids, labels.classes, Scores(values), multilabel=False
-    )
-    provenance = {**other.provenance, "recipe": {}}
-    return attrs.evolve(
-        other, name=BASELINE, predictions=predictions, strata={}, provenance=provenance
-    )
+def metrics_for(labels: Labels) -> tuple[str, ...]:
+    """The figures by which predictors of such labels can be ranked."""
+    if labels.residues is not None:
+        return METRICS + RESIDUE_METRICS
+    return METRICS + MULTILABEL_METRICS if labels.multilabel else METRICS

@@ -8,12 +8,15 @@ from protloc.data.arrays import Bools, Floats
 from protloc.data.labels import Labels
 from protloc.data.predictions import UNKNOWN_LABEL
 
+NO_CLASS = "(no class)"
+
 
 def measure(truth: Labels, called: Bools, weights: Floats | None = None) -> dict[str, Any]:
     """Figures for the classes `called` (proteins, classes). An abstention is an error.
 
     With several labels a protein, `accuracy` asks for exactly the right set and `mcc` is the mean
-    over classes. `weights` count each protein so many times, as a bootstrap needs.
+    over the classes that some have and some lack. `weights` count each protein so many times,
+    as a bootstrap needs.
     """
     weights = np.ones(len(truth)) if weights is None else weights
     total = weights.sum()
@@ -28,12 +31,13 @@ def measure(truth: Labels, called: Bools, weights: Floats | None = None) -> dict
         "n": round(total),
         "accuracy": float(weights @ (truth.matrix == called).all(axis=1) / total),
         "balanced_accuracy": float(recall[present].mean()),
-        "mcc": float(mcc[present].mean()),
+        "mcc": float(ratio(mcc[true_spread > 0].sum(), (true_spread > 0).sum())),
         "coverage": float(1 - silent / total),
     }
+    f1 = ratio(2 * hits, support + calls)
     if truth.multilabel:
         figures["micro_f1"] = float(ratio(2 * hits.sum(), support.sum() + calls.sum()))
-        figures["macro_f1"] = float(ratio(2 * hits, support + calls)[present].mean())
+        figures["macro_f1"] = float(f1[present].mean())
     else:  # Gorodkin's form, in which abstaining is one more class
         spread = true_spread.sum() * (called_spread.sum() + silent * (total - silent))
         figures["mcc"] = float(ratio(covariance.sum(), np.sqrt(spread)))
@@ -43,20 +47,34 @@ def measure(truth: Labels, called: Bools, weights: Floats | None = None) -> dict
             "precision": float(precision[i]),
             "recall": float(recall[i]),
             "mcc": float(mcc[i]),
+            **({"f1": float(f1[i])} if truth.multilabel else {}),
         }
         for i, name in enumerate(truth.classes)
     }
     return figures
 
 
-def confusion(truth: Labels, called: Bools) -> dict[str, dict[str, int]]:
-    """How often proteins of each true class (outer key) were called each class (inner key)."""
-    names, silent = list(truth.classes), ~called.any(axis=1)
-    if silent.any():
-        names, called = [*names, UNKNOWN_LABEL], np.column_stack([called, silent])
-    counts = (truth.matrix.T.astype(np.float64) @ called).astype(int).tolist()
-    rows = zip(truth.classes, counts, strict=True)
-    return {true: dict(zip(names, row, strict=True)) for true, row in rows}
+def confusion(
+    truth: Labels, called: Bools, weights: Floats | None = None
+) -> dict[str, dict[str, int]]:
+    """How often each true class (outer key) was called each class (inner key).
+
+    With several labels a protein, a class that was found counts only as itself. One that was
+    missed counts against each wrong call, and either goes with `NO_CLASS` if the other is lacking.
+    """
+    weights = np.ones(len(truth)) if weights is None else weights
+    missed, wrong, answered = truth.matrix & ~called, called & ~truth.matrix, called.any(axis=1)
+    rows = np.column_stack([missed, ~missed.any(axis=1)]) * weights[:, None]
+    counts = rows.T @ np.column_stack([wrong, answered & ~wrong.any(axis=1), ~answered])
+    width = len(truth.classes)
+    np.fill_diagonal(counts, [*weights @ (truth.matrix & called), 0])
+    names = [*truth.classes, NO_CLASS, UNKNOWN_LABEL]
+    columns = [n for n, total in enumerate(counts.sum(axis=0)) if n < width or total]
+    return {
+        names[row]: {names[column]: round(counts[row, column]) for column in columns}
+        for row, total in enumerate(counts.sum(axis=1))
+        if row < width or total
+    }
 
 
 def calibration_bins(

@@ -19,6 +19,7 @@ def split(
     folds: int = 5,
     identity: float = DEFAULT_IDENTITY,
     label_field: str | None = None,
+    label_map: Any = None,
     **running: Any,
 ) -> dict[str, list[Any]]:
     """The columns `id`, `fold` and `group`, numbered from 1: the folds that `evaluate` uses.
@@ -34,7 +35,7 @@ def split(
     if labels is None and label_field is None:
         classes = Labels.from_codes(["all"], np.zeros(len(proteins), dtype=np.int64))
     else:
-        data = read_labelled(proteins, labels, label_field=label_field)
+        data = read_labelled(proteins, labels, label_field=label_field, label_map=label_map)
         proteins, classes = data.proteins, data.labels
     with open_context(**running) as context:
         groups = similarity_groups(proteins, identity, context)

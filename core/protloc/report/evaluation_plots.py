@@ -1,62 +1,101 @@
-"""The plots of an evaluation and of a comparison."""
+"""The plots of an evaluation."""
 
 from typing import TYPE_CHECKING, Any
 
+import attrs
 import numpy as np
 
 from protloc.data.arrays import Ints
-from protloc.evaluation.comparison import BASELINE, Comparison
 from protloc.evaluation.curves import Curve
-from protloc.evaluation.metrics import calibration_bins
+from protloc.evaluation.metrics import NO_CLASS, calibration_bins
+from protloc.evaluation.outcomes import ResidueOutcomes, runs, true_residues
 from protloc.evaluation.result import Evaluation
-from protloc.report.drawing import BLUE, COLOURS, GREY, INK, Plot, label
-from protloc.report.rendering import METRIC_NAMES
+from protloc.report.drawing import BLUE, COLOURS, GREY, INK, Plot, labels
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 WIDTH = 4.8
-MOST_CURVES, MOST_ROWS = 14, 20
+MOST_CURVES, MOST_ROWS, MOST_PROTEINS = 14, 20, 10
 _DASHES = ("-", "--", "-.")
 
 
 def evaluation_plots(evaluation: Evaluation) -> list[Plot]:
     plots = [confusion_plot(evaluation)]
-    if evaluation.predictions.probabilities:
-        plots.append(calibration_plot(evaluation))
-    if curves := _curves(evaluation):
-        plots += [_curve_plot(curves, roc=True), _curve_plot(curves, roc=False)]
-    return plots
+    if evaluation.by_residue:
+        plots.append(spans_plot(evaluation))
+    else:
+        if evaluation.predictions.probabilities:
+            plots.append(calibration_plot(evaluation))
+        if curves := _curves(evaluation):
+            plots += [_curve_plot(curves, roc=True), _curve_plot(curves, roc=False)]
+    return [attrs.evolve(plot, subject=evaluation.output) for plot in plots]
 
 
 def confusion_plot(evaluation: Evaluation) -> Plot:
-    labels, table = evaluation.tested.labels, evaluation["confusion"]
-    shown = _largest(labels.counts, MOST_ROWS)
-    rows = [labels.classes[column] for column in shown]
-    columns = [name for name in table[rows[0]] if name in rows or name not in labels.classes]
+    classes, table = evaluation.tested.labels.classes, evaluation["confusion"]
+    support = np.array([evaluation["classes"][name]["support"] for name in classes])
+    hidden = set(classes) - {classes[column] for column in _largest(support, MOST_ROWS)}
+    rows, columns = ([n for n in names if n not in hidden] for names in (table, table[classes[0]]))
     counts = np.array([[table[true][called] for called in columns] for true in rows])
-    shares = counts / np.maximum(labels.counts[shown], 1)[:, None]
+    shares = counts / np.maximum([sum(table[true].values()) for true in rows], 1)[:, None]
+    across, down = labels(columns), labels(rows)
 
     def draw(figure: "Figure") -> None:
         axes = figure.subplots()
         axes.pcolormesh(shares, cmap="Blues", vmin=0, vmax=1, edgecolors="white", linewidth=1)
-        size = min(11, 80 / len(columns))
+        size = min(11, 240 / len(columns) / max(len(str(counts.max())), 3))
         for row, column in np.argwhere(counts):
-            colour = "white" if shares[row, column] > 0.55 else INK
+            colour = "white" if shares[row, column] > 0.65 else INK
             place, count = (column + 0.5, row + 0.5), str(counts[row, column])
             axes.text(*place, count, ha="center", va="center", color=colour, size=size)
         slant: dict[str, Any] = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
-        axes.set_xticks(np.arange(len(columns)) + 0.5, map(label, columns), size=9, **slant)
-        axes.set_yticks(np.arange(len(rows)) + 0.5, map(label, rows), size=9)
+        if any("\n" in text for text in across):  # slanted, their lines would run into each other
+            slant = {"rotation": 90}
+        axes.set_xticks(np.arange(len(columns)) + 0.5, across, size=9, **slant)
+        axes.set_yticks(np.arange(len(rows)) + 0.5, down, size=9)
         axes.set(xlabel="Predicted", ylabel="True", ylim=(len(rows), 0))
         axes.tick_params(length=0)
         axes.spines[:].set_visible(False)
 
-    caption = "Numbers count proteins. The shade is their share of the true class."
-    if len(rows) < len(labels.classes):
+    unit = "residues" if evaluation.by_residue else "proteins"
+    caption = f"Numbers count {unit}. The shade is their share of the row."
+    if evaluation.tested.labels.multilabel:
+        caption += (
+            " A label that was found is on the diagonal only. One that was missed counts against "
+            f"each wrong call, and either goes with {NO_CLASS} if the protein lacks the other."
+        )
+    if hidden:
         caption += f" Only the {MOST_ROWS} largest classes are shown."
-    return Plot("confusion", "Confusion matrix", caption, (WIDTH, 4.4), draw)
+    return Plot("confusion", "Confusion matrix", caption, (WIDTH, 4.6), draw)
+
+
+def spans_plot(evaluation: Evaluation) -> Plot:
+    """The first proteins that have, or were called, a span of the classes that are scored."""
+    tested, found = evaluation.tested, evaluation.predictions
+    assert isinstance(evaluation.outcomes, ResidueOutcomes) and found.own_spans is not None
+    pooled, called = evaluation.outcomes.pooled[: len(COLOURS)], found.own_spans
+    colours = dict(zip((found.classes[column] for column in pooled), COLOURS, strict=False))
+    rows = np.flatnonzero((tested.labels.matrix | found.called)[:, pooled].any(axis=1))
+    rows = rows[:MOST_PROTEINS]
+    true = [runs(codes, found.classes) for codes in true_residues(tested[rows])]
+
+    def draw(figure: "Figure") -> None:
+        axes = figure.subplots()
+        axes.hlines(range(len(rows)), 1, tested.proteins.lengths[rows], color=GREY, linewidth=0.8)
+        for place, row in enumerate(rows):
+            for spans, top in ((true[place], place - 0.33), (called[row], place + 0.05)):
+                shown = [span for span in spans if span.name in colours]
+                ranges = [(span.start - 0.5, span.end - span.start + 1) for span in shown]
+                axes.broken_barh(ranges, (top, 0.28), color=[colours[one.name] for one in shown])
+        axes.set_yticks(range(len(rows)), labels(tested.proteins.ids[rows], 18), size=9)
+        axes.set(xlabel="Residue", ylim=(max(len(rows), 1) - 0.5, -0.5))
+        keys = [axes.fill([], [], color=colour)[0] for colour in colours.values()]
+        figure.legend(keys, labels(colours, 18), loc="outside lower center", ncols=3)
+
+    caption = "The first proteins with such segments: true above the line, and called below it."
+    return Plot("segments", "Some proteins", caption, (WIDTH, 4.6), draw)
 
 
 def calibration_plot(evaluation: Evaluation) -> Plot:
@@ -75,58 +114,7 @@ def calibration_plot(evaluation: Evaluation) -> Plot:
         "Larger dots hold more proteins. The mean gap (expected calibration error) is "
         f"{evaluation['calibration_error']:.3f}."
     )
-    return Plot("calibration", "Calibration", caption, (WIDTH, 4.4), draw)
-
-
-def ranking_plot(comparison: Comparison) -> Plot:
-    names, metric = list(comparison.evaluations), comparison.metric
-    scale = 1 if metric == "mcc" else 100
-
-    def draw(figure: "Figure") -> None:
-        axes = figure.subplots()
-        for row, name in enumerate(names):
-            colour = GREY if name == BASELINE else BLUE
-            axes.plot(scale * np.array(comparison.interval(name)), [row, row], color=colour, lw=2)
-            axes.plot(scale * comparison[name][metric], row, "o", color=colour)
-        unit = "" if metric == "mcc" else " (%)"
-        _rows(axes, names, METRIC_NAMES[metric] + unit)
-
-    caption = "Each recipe on its own, with its 95% interval."
-    return Plot("ranking", "Ranking", caption, _size_of_rows(names), draw)
-
-
-def difference_plot(comparison: Comparison) -> Plot:
-    best, *names = comparison.evaluations
-    scale = 1 if comparison.metric == "mcc" else 100
-
-    def draw(figure: "Figure") -> None:
-        axes = figure.subplots()
-        axes.axvline(0, color=INK, linewidth=0.8)
-        for row, name in enumerate(names):
-            behind = comparison.difference(name, best)
-            colour = GREY if name == BASELINE else BLUE
-            face = colour if behind.verdict == "worse" else "white"
-            axes.plot([scale * behind.low, scale * behind.high], [row, row], color=colour, lw=2)
-            axes.plot(scale * behind.value, row, "o", color=colour, markerfacecolor=face)
-        _rows(axes, names, "Difference" + ("" if scale == 1 else " (percentage points)"))
-
-    caption = (
-        f"Each recipe minus {best}, with the paired 95% interval. "
-        "A hollow dot's interval reaches zero, so these proteins do not tell the two apart."
-    )
-    size = _size_of_rows(list(comparison.evaluations))
-    return Plot("differences", "Distance from the best", caption, size, draw)
-
-
-def _size_of_rows(names: list[str]) -> tuple[float, float]:
-    return WIDTH, 0.9 + 0.3 * len(names)
-
-
-def _rows(axes: "Axes", names: list[str], measure: str) -> None:
-    axes.set_yticks(range(len(names)), [label(name, 28) for name in names], size=9)
-    axes.set(xlabel=measure, ylim=(len(names) - 0.5, -0.5))
-    axes.grid(axis="x", alpha=0.3)
-    axes.tick_params(axis="y", length=0)
+    return Plot("calibration", "Calibration", caption, (WIDTH, 4.6), draw)
 
 
 def _largest(counts: Ints, most: int) -> list[int]:
@@ -134,29 +122,31 @@ def _largest(counts: Ints, most: int) -> list[int]:
 
 
 def _curves(evaluation: Evaluation) -> dict[str, Curve]:
-    labels, scores = evaluation.tested.labels, evaluation.predictions.scores
+    truth, scores = evaluation.tested.labels, evaluation.predictions.scores
     only = evaluation.figures.get("positive")
     return {
-        labels.classes[column]: Curve.of(labels.matrix[:, column], scores[:, column])
-        for column in _largest(labels.counts, MOST_CURVES)
-        if 0 < labels.counts[column] < len(labels) and only in (None, labels.classes[column])
+        truth.classes[column]: Curve.of(truth.matrix[:, column], scores[:, column])
+        for column in _largest(truth.counts, MOST_CURVES)
+        if 0 < truth.counts[column] < len(truth) and only in (None, truth.classes[column])
     }
 
 
 def _curve_plot(curves: dict[str, Curve], roc: bool) -> Plot:
+    shown = labels(curves, 22)
+
     def draw(figure: "Figure") -> None:
         names = ("False positive rate", "Recall (sensitivity)") if roc else ("Recall", "Precision")
         axes = _unit_square(figure, *names, diagonal=roc)
         lines, texts = [], []
-        for number, (name, curve) in enumerate(curves.items()):
+        for number, (name, curve) in enumerate(zip(shown, curves.values(), strict=True)):
             points = (curve.false_positive_rate, curve.recall) if roc else _steps(curve)
             colour, dashes = COLOURS[number % len(COLOURS)], _DASHES[number % len(_DASHES)]
             lines += axes.plot(*points, color=colour, linestyle=dashes, linewidth=1.5)
             area = curve.roc_area if roc else curve.average_precision
-            texts.append(f"{label(name, 22)} ({area:.2f})")
+            texts.append(f"{name} ({area:.2f})")
         figure.legend(lines, texts, loc="outside lower center", ncols=2, columnspacing=1)
 
-    size = WIDTH, 4 + 0.1 * len(curves)
+    size = WIDTH, 4.2 + 0.1 * sum(1 + name.count("\n") for name in shown)
     caption = f"Each class against the rest (at most the {MOST_CURVES} largest). In brackets: "
     if roc:
         return Plot("roc", "ROC curves", caption + "the area, 0.5 by chance.", size, draw)

@@ -14,7 +14,8 @@ from protloc.data.labels import Labels
 from protloc.data.proteins import Proteins
 from protloc.data.scores import Scores
 from protloc.learning.recipe import Recipe
-from protloc.running.context import Context, single_threaded_blas
+from protloc.running.context import Context
+from protloc.running.cores import single_threaded_blas
 from protloc.testing.cases import EDGE_CASES, families, residue_labels
 from protloc.testing.rules import (
     BrokenRuleError,

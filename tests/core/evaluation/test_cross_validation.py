@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.metrics import f1_score
 
 import protloc
 from protloc import Labels, UserError
@@ -79,7 +80,7 @@ def test_test_proteins_that_are_in_training_are_counted(labelled, model_file):
     assert (
         "optimistic: 60 of the 60" in protloc.evaluate(model_file, labelled, split="split").protocol
     )
-    assert "optimistic" not in protloc.evaluate(MEMORISER, labelled, split="split").protocol
+    assert "also in training" not in protloc.evaluate(MEMORISER, labelled, split="split").protocol
     again = labelled[np.r_[0:300, 0:10]]
     sides = ["train"] * 300 + ["test"] * 10
     assert "optimistic: 10 of the 10" in protloc.evaluate(MEMORISER, again, split=sides).protocol
@@ -136,3 +137,47 @@ def test_tbpred_reaches_its_accuracy(shared, recipe, floor):
         recipe, data / "sequences.fasta.gz", data / "labels.tsv", identity=1.0
     )
     assert result.accuracy >= floor
+
+
+def test_a_prefix_chooses_between_a_model_and_its_recipe(labelled, caplog):
+    names = [f"{'non-' * (n != 'Secreted')}secretory" for n in labelled.labels.names()]
+    data = labelled.proteins[:80], names[:80]
+    assert protloc.evaluate("model:secretory", *data, identity=1.0)["kind"] == "model"
+    both = protloc.compare(["secretory", "model:secretory"], *data, identity=1.0, folds=2)
+    assert {name: one.kind for name, one in both.evaluations.items()} == {
+        **{"recipe:secretory": "recipe", "model:secretory": "model", "majority class": "baseline"}
+    }
+    with pytest.raises(UserError, match="--folds does not apply"):
+        protloc.evaluate("model:secretory", *data, folds=2)
+
+
+def test_a_model_knows_its_classes_by_their_synonyms(labelled, model_file):
+    other = {"Nucleus": "nuclear", "Cytoplasm": "cytosol", "Mitochondrion": "mitochondrial"}
+    names = [other.get(name, name) for name in labelled.labels.names()]
+    result = protloc.evaluate(model_file, labelled.proteins, names)
+    assert result.figures == protloc.evaluate(model_file, labelled).figures
+    assert "nuclear as Nucleus" in " ".join(result.provenance["warnings"])
+
+
+def test_an_organism_rules_locations_out_for_a_recipe_and_for_a_model(labelled):
+    names = [name.replace("Mitochondrion", "Plastid") for name in labelled.labels.names()]
+    for subject in (MEMORISER, protloc.train(MEMORISER, labelled.proteins, names)):
+        recalls = [
+            protloc.evaluate(subject, labelled.proteins, names, identity=1.0, organism=organism)
+            for organism in ("plant", "animal")
+        ]
+        assert [one.classes["Plastid"]["recall"] > 0 for one in recalls] == [True, False]
+
+
+def test_with_several_labels_each_class_has_its_f1_and_calibration_error(labelled):
+    names = [name.replace("Cytoplasm", "Cytoplasm;Nucleus") for name in labelled.labels.names()]
+    recipe = {"encoder": ["composition"], "classifier": "logistic", "combiner": ["one-vs-all"]}
+    result = protloc.evaluate(recipe, labelled.proteins, names, identity=1.0, folds=2)
+    truth, found = result.tested.labels.matrix, result.predictions
+    for column, row in enumerate(result.classes.values()):
+        assert row["f1"] == pytest.approx(f1_score(truth[:, column], found.called[:, column]))
+        stated = found.scores[:, column]
+        bins = np.minimum(stated * 10, 9).astype(int)
+        gap = np.abs(np.bincount(bins, stated - truth[:, column])).sum() / 300
+        assert row["calibration_error"] == pytest.approx(gap)
+    assert result.first_call_accuracy == truth[range(300), found.scores.argmax(axis=1)].mean()

@@ -65,3 +65,20 @@ def test_sensitivity_at_five_percent_allows_one_false_call_in_twenty():
 def test_calibration_error_weighs_each_bin_by_its_size():
     scores = np.array([[0.95, 0.05]] * 2 + [[0.35, 0.65]] * 2)
     assert calibration_error(Labels.from_names("abbb"), scores) == pytest.approx((0.45 + 0.35) / 2)
+
+
+def test_with_several_labels_a_perfect_predictor_confuses_nothing():
+    truth = Labels.from_names(["a;b", "a", "b"])
+    assert confusion(truth, truth.matrix) == {"a": {"a": 2, "b": 0}, "b": {"a": 0, "b": 2}}
+    everywhere = Labels.from_names(["a;b", "a"])
+    assert measure(everywhere, everywhere.matrix)["mcc"] == 1
+
+
+def test_with_several_labels_only_a_missed_class_is_confused_with_a_wrong_call():
+    truth = Labels.from_names(["a;b", "a;b", "c"])
+    found = confusion(truth, Labels.from_names(["a;c", "a", "b;c"]).matrix)
+    cells = {(true, said): n for true, row in found.items() for said, n in row.items() if n}
+    assert cells == {
+        **{("a", "a"): 2, ("c", "c"): 1},
+        **{("b", "c"): 1, ("b", "(no class)"): 1, ("(no class)", "b"): 1},
+    }
