@@ -70,18 +70,19 @@ def encode_file(
     *,
     settings: Mapping[str, Any] | None = None,
     labels: Any = None,
+    label_map: Any = None,
     resume: bool = False,
     **running: Any,
 ) -> None:
     """Write features to `output`, or as TSV to standard output.
 
     Its suffix is .tsv, .csv, .npz, .parquet, .svmlight or .libsvm. `labels` fill the first column
-    of the last two.
+    of the last two; they and `label_map` are as for `read_labelled`.
     """
     from protloc.learning.extraction import Extractor, encoding_recipe
 
     recipe = encoding_recipe(encoder, settings or {})
-    protect_inputs(output, proteins, labels, recipe)
+    protect_inputs(output, proteins, labels, label_map, recipe)
     form, extractor = output_format(output, FEATURE_FORMATS), Extractor(recipe)
     check_resumable(output, resume)
     with open_context(**running) as context:
@@ -89,7 +90,7 @@ def encode_file(
         if labels is not None:
             if form not in NUMBERED_FORMATS:
                 raise UserError("--labels applies to the SVMlight format: use -o FILE.svmlight.")
-            proteins, targets = _svmlight_targets(proteins, labels, context)
+            proteins, targets = _svmlight_targets(proteins, labels, label_map, context)
         file = FeatureFile(form, extractor.extract(read([]), context), targets)
         header = file.header()
 
@@ -113,11 +114,11 @@ def _batches(runs: Iterable[Proteins], size: int) -> Iterator[Proteins]:
 
 
 def _svmlight_targets(
-    source: Any, labels: Any, context: Context
+    source: Any, labels: Any, label_map: Any, context: Context
 ) -> tuple[Proteins, dict[str, str]]:
     from protloc.io.labelled import read_labelled
 
-    data = read_labelled(source, labels)
+    data = read_labelled(source, labels, label_map=label_map)
     classes = data.labels.classes
     binary = len(classes) == 2 and not data.labels.multilabel
     numbers = np.array(["-1", "+1"] if binary else [str(n + 1) for n in range(len(classes))])

@@ -17,15 +17,17 @@ def encode(
     output: options.Output = None,
     settings: options.Settings = None,
     labels: options.LabelTable = None,
+    label_map: options.LabelMap = None,
     resume: options.Resume = False,
 ) -> None:
-    """Write features: .tsv, .csv, .svmlight, .npz or .parquet."""
+    """Write features: .tsv, .csv, .svmlight, .libsvm, .npz or .parquet."""
     protloc.encode_file(
         encoder,
         options.files_from(inputs),
         output,
         settings=options.settings_from(settings),
         labels=labels,
+        label_map=label_map,
         resume=resume,
         **running,
     )

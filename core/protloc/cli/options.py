@@ -18,7 +18,11 @@ DEFAULT_MODEL = "eukaryote"
 
 Inputs = Annotated[
     list[str],
-    Argument(metavar="INPUT", help="FASTA files or tables of sequences; - is standard input."),
+    Argument(
+        metavar="INPUT",
+        help="FASTA, tables, GenBank, EMBL or UniProt files, or a folder or zip of them; "
+        "- is standard input.",
+    ),
 ]
 Output = Annotated[
     Path | None,
@@ -32,12 +36,19 @@ ModelName = Annotated[
     str, Option("--model", "-m", metavar="NAME_OR_FILE", help="See: protloc models")
 ]
 LabelTable = Annotated[
-    Path | None, Option("--labels", metavar="TABLE", help="A table with the columns id and label.")
+    Path | None, Option("--labels", metavar="TABLE", help="A table with ids and labels, or GFF3.")
 ]
 LabelField = Annotated[
     str | None,
     Option(
         metavar="NAME", help="The label's column, or its KEY= or field number in FASTA headers."
+    ),
+]
+LabelMap = Annotated[
+    str | None,
+    Option(
+        metavar="TABLE",
+        help="A table with the columns label and class; or: locations, for the usual synonyms.",
     ),
 ]
 Only = Annotated[str | None, Option(metavar="CLASS,CLASS", help="Keep only these classes.")]
@@ -112,6 +123,7 @@ def running_options(
 
 def protocol_options(
     label_field: LabelField = None,
+    label_map: LabelMap = None,
     only: Only = None,
     folds: Folds = None,
     identity: Annotated[

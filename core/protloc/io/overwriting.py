@@ -5,7 +5,7 @@ import re
 import stat
 import sys
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ from typing import Any
 from protloc.contracts.plugin import Plugin
 from protloc.contracts.storage import values_in
 from protloc.data.errors import UserError
+from protloc.io.sequences import as_files
 from protloc.io.text import read_chunks
 
 _SEQUENCES = re.compile(
@@ -74,15 +75,17 @@ def _files_in(used: tuple[Any, ...]) -> Iterator[Any]:
     for given in used:
         if isinstance(given, str):
             yield given
-        if isinstance(given, list | tuple) and not (given and isinstance(given[0], os.PathLike)):
-            continue  # sequences, of which there may be millions
+        if isinstance(given, Collection) and not as_files(given):
+            continue  # sequences or labels, of which there may be millions
         for value in values_in(given):
             if isinstance(value, os.PathLike) or hasattr(value, "fileno"):
                 yield value
             elif isinstance(value, Plugin):
                 yield from (one for one in values_in(value.depends_on()) if isinstance(one, Path))
             elif isinstance(value, str) and hasattr(value, "folder") and Path(value).suffix:
-                yield value.folder / os.path.expanduser(value)  # noqa: PTH111  (a value in a grid)
+                # A recipe's text may name a file without being a Path: in a grid, or as a model.
+                name = re.sub("^(model|recipe):", "", value)
+                yield value.folder / os.path.expanduser(name)  # noqa: PTH111  (which never raises)
 
 
 def _state(file: Any) -> os.stat_result | None:

@@ -147,7 +147,8 @@ def lag_names(lag: int) -> list[str]:
 
 
 def shorter_than_lag(proteins: Proteins, lag: int) -> Notes:
-    return too_short(proteins, lag + 1, f"a lag of {lag} (missing lags are 0)")
+    what = f"a lag of {lag} (missing lags are 0)"
+    return too_short(proteins, lag + 1, what, lambda n: f"lag={n - 1}" if n > 1 else None)
 
 
 def _pseudo(proteins: Proteins, terms: Floats, weight: float) -> tuple[Floats, Floats]:

@@ -25,6 +25,7 @@ from protloc_plugins.constants import TableEncoder
 from protloc_plugins.indices import NORMALISE_DOC, IndexEncoder, Normalise
 from protloc_plugins.kernels.alphabets import ALPHABET_DOC, Alphabet, AlphabetChoice
 from protloc_plugins.kernels.counting import composition
+from protloc_plugins.kernels.ends import lay_out_ends
 
 
 @attrs.frozen(slots=False)
@@ -46,11 +47,7 @@ class Terminal(Encoder):
         columns, table = self.columns()
         width = (self.first + self.last) * len(columns)
         check_feature_size(len(proteins), width)
-        starts, ends = proteins.starts[:, None], proteins.ends[:, None]
-        places = np.hstack([starts + np.arange(self.first), ends + np.arange(-self.last, 0)])
-        codes = np.full(places.shape, UNKNOWN, dtype=np.uint8)
-        inside = (places >= starts) & (places < ends)
-        codes[inside] = proteins.codes[places[inside]]
+        codes = lay_out_ends(proteins, self.first, self.last, UNKNOWN)
         values = np.vstack([table, np.zeros(len(columns))]).take(codes, axis=0)
         names = _place_names(self.first, self.last, tuple(columns))
         return Features(values.reshape(len(proteins), width), names)

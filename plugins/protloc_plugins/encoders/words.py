@@ -62,7 +62,7 @@ class Kmer(TableEncoder):
             values, _ = word_composition(proteins, self.k, (0,), alphabet.codes, len(alphabet))
         else:
             values = sparse_word_composition(proteins, self.k, alphabet.codes, len(alphabet))
-        notes = too_short(proteins, self.k, f"words of {self.k}")
+        notes = too_short(proteins, self.k, f"words of {self.k}", lambda n: f"k={n}" if n else None)
         return Features(values, alphabet.words(self.k), notes)
 
     def promises(self) -> Promises:
@@ -146,7 +146,11 @@ def _spaced_words(
     gaps = range(max_gap + 1)
     values, _ = word_composition(proteins, k, gaps, alphabet.codes, len(alphabet), by_peak)
     what = f"a gap of {max_gap}" if max_gap else f"words of {k}"
-    notes = too_short(proteins, k + (k - 1) * max_gap, what)
+
+    def remedy(length: int) -> str | None:
+        return f"max_gap={(length - k) // (k - 1)}" if length >= k else None
+
+    notes = too_short(proteins, k + (k - 1) * max_gap, what, remedy)
     return Features(values, _spaced_names(alphabet, k, gaps), notes)
 
 

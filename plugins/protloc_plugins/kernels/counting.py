@@ -4,7 +4,7 @@
 holds an unknown residue is not counted.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -86,10 +86,22 @@ def longest(proteins: Proteins) -> int:
     return int(proteins.lengths.max(initial=0))
 
 
-def too_short(proteins: Proteins, least: int, what: str) -> Notes:
-    """A note for each protein of under `least` residues. A segment is as short as it was asked."""
-    rows = np.flatnonzero(proteins.whole().lengths < least)
-    return dict.fromkeys(rows.tolist(), f"too short for {what}")
+def too_short(
+    proteins: Proteins, least: int, what: str, remedy: Callable[[int], str | None]
+) -> Notes:
+    """A note for each protein of under `least` residues. A segment is as short as it was asked.
+
+    `remedy` gives the KEY=VALUE that fits a length, if any does.
+    """
+    lengths = proteins.whole().lengths
+    rows = np.flatnonzero(lengths < least)
+    short = lengths[rows].tolist()
+    advice = {
+        n: f": --set {setting} would fit" if (setting := remedy(n)) else "" for n in set(short)
+    }
+    return {
+        row: f"too short for {what}{advice[n]}" for row, n in zip(rows.tolist(), short, strict=True)
+    }
 
 
 @kernel

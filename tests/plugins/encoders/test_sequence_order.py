@@ -30,11 +30,11 @@ def test_lags_that_a_peptide_lacks_are_zero_and_it_gets_a_note(encoder):
 
 
 def test_one_line_counts_the_proteins_that_are_too_short(cli):
-    fasta = f">short\nACDEFGHI\n>long\n{ALPHABET * 2}\n>single\nM\n"
+    fasta = f">short\nACDEFGHI\n>long\n{ALPHABET * 2}\n>single\nM\n>more\nMKLSTACDEFGH\n"
     done = cli("encode", "paac", "-", input=fasta)
-    assert len(done.stdout.splitlines()) == 4
+    assert len(done.stdout.splitlines()) == 5
     (line,) = [line for line in done.stderr.splitlines() if "too short" in line]
-    assert "2 proteins" in line and "single" in line
+    assert "3 proteins" in line and "single" in line and "--set lag=7 " in line
 
 
 def test_paac_takes_fractions_where_ifeature_takes_counts():
