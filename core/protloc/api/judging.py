@@ -31,6 +31,7 @@ def judged(
     files = as_files(source)
     with tempfile.SpooledTemporaryFile(2**24) as spool:
         first: Iterable[Proteins]
+        second: Iterable[Proteins]
         if not files:
             first = second = list(read_batches(source))
         elif all(map(_lasts, files)):

@@ -68,12 +68,9 @@ class Job:
                 file.writelines(piece.content for piece in self._pieces(batches, context, packed))
             return
         earlier = earlier_spools(path) if resume else []
-        # A plugin's code can change without a new version, above all while it is being written.
-        classes = {type(part) for part in parts_of(self.settings)}
-        code = {
-            Path(file) for c in classes if (file := getattr(inspect.getmodule(c), "__file__", ""))
-        }
-        salt = fingerprint(__version__, code, self.settings, packed, context.seed)
+        salt = fingerprint(
+            __version__, _code_of(self.settings), self.settings, packed, context.seed
+        )
         spool = Spool(Path(tempfile.gettempdir(), path.name) if direct else path)
         try:
             for piece in self._pieces(batches, context, packed, salt, earlier):
@@ -146,3 +143,9 @@ class Job:
         warn_of(remarks, context)
         if written < read:
             log.info("Kept %s of %s.", f"{written:,}", counted(read, "protein"))
+
+
+def _code_of(settings: Any) -> set[Path]:
+    """A plugin's code can change without a new version, above all while it is being written."""
+    modules = {inspect.getmodule(type(part)) for part in parts_of(settings)}
+    return {Path(file) for module in modules if (file := getattr(module, "__file__", None))}

@@ -7,6 +7,7 @@ import numpy as np
 
 from protloc.api.judging import judged
 from protloc.api.resuming import Job, Output, Rendered, check_resumable
+from protloc.contracts.storage import files_read
 from protloc.data.errors import UserError
 from protloc.data.proteins import Proteins
 from protloc.io.feature_files import FEATURE_FORMATS, NUMBERED_FORMATS, FeatureFile
@@ -44,7 +45,7 @@ def predict_file(
     file = PredictionFile(output_format(output, PREDICTION_FORMATS), mature)
     check_resumable(output, resume)
     loaded = load(model).with_max_identity(max_identity)
-    protect_inputs(output, loaded)
+    protect_inputs(output, files_read(loaded))
     selection = keep if keep is None or isinstance(keep, str) else list(keep), min_confidence
     file.check(loaded.no_predictions(organism, threshold, positive).select(*selection))
     with (
@@ -82,7 +83,7 @@ def encode_file(
     from protloc.learning.extraction import Extractor, encoding_recipe
 
     recipe = encoding_recipe(encoder, settings or {})
-    protect_inputs(output, proteins, labels, label_map, recipe)
+    protect_inputs(output, proteins, labels, label_map, files_read(recipe))
     form, extractor = output_format(output, FEATURE_FORMATS), Extractor(recipe)
     check_resumable(output, resume)
     with open_context(**running) as context:

@@ -23,6 +23,7 @@ def check_outputs(arguments: Mapping[str, Any], words: Sequence[str]) -> None:
     outputs = [Path(arguments[name]) for name in OUTPUTS if arguments.get(name)]
     if not outputs:
         return
+    from protloc.contracts.storage import files_read
     from protloc.io.atomic import check_writable, is_stream
     from protloc.io.overwriting import protect_inputs, protect_sequences
 
@@ -40,7 +41,7 @@ def check_outputs(arguments: Mapping[str, Any], words: Sequence[str]) -> None:
         for item in _listed(arguments[name])
         if isinstance(item, Path | str) and not _is_registered(name, item)
     ]
-    used = [*inputs, *_predictors(arguments)]
+    used = [*inputs, files_read(_predictors(arguments))]
     for output in existing:
         protect_inputs(output, *used)
         # This is what the shell makes of `-o *.fasta`, and a FASTA output may replace sequences.

@@ -1,10 +1,13 @@
 """The names under which fitted objects are kept in a model file, and walks over their parts."""
 
+import os
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any, TypeVar
 
 import attrs
 
+from protloc.io.toml import Written
 from protloc.running.fingerprints import fields_of
 
 T = TypeVar("T", bound=type)
@@ -65,6 +68,20 @@ def replace_parts(value: Any, change: Callable[[Any], Any]) -> Any:
 def needs_outside(value: Any) -> bool:
     """Whether some part needs a database, table or weights that no model file holds."""
     return any(getattr(part, "external", False) for part in parts_of(value))
+
+
+def files_read(value: Any) -> list[Path]:
+    """The files and folders that a recipe or a model names."""
+    found = []
+    for item in values_in(value):
+        if isinstance(item, Path):
+            found.append(item)
+        elif attrs.has(type(item)) and hasattr(item, "depends_on"):
+            found += files_read(item.depends_on())
+        elif isinstance(item, Written) and Path(item).suffix:  # a value in a grid, or a model
+            name = item.removeprefix("model:").removeprefix("recipe:")
+            found.append(item.folder / os.path.expanduser(name))  # noqa: PTH111  (never raises)
+    return found
 
 
 def _items(value: Any) -> dict[Any, Any]:

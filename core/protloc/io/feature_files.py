@@ -95,7 +95,7 @@ class FeatureFile:
             ends = [0, *filled.sum(axis=1).cumsum().tolist()]
         numbers = _numbers(np.column_stack([columns + 1, data]))[2:-2]
         pairs = numbers.replace(b".0,", b":").split(b"],[") if len(data) else []
-        lines = []
+        lines: list[bytes] = []
         for name, start, end in zip(features.ids, ends, ends[1:], strict=False):
             line = b" ".join([self.targets.get(name, "0").encode(), *pairs[start:end]])
             comment = f" # {text_cells([name], 'tsv')[0]}" if self.form == "svmlight" else ""

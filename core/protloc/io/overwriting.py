@@ -5,13 +5,10 @@ import re
 import stat
 import sys
 import zipfile
-from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from protloc.contracts.plugin import Plugin
-from protloc.contracts.storage import values_in
 from protloc.data.errors import UserError
 from protloc.io.sequences import as_files
 from protloc.io.text import read_chunks
@@ -25,12 +22,12 @@ _SEQUENCES = re.compile(
 def protect_inputs(output: str | os.PathLike[str] | None, *used: Any) -> None:
     """Refuse an output (None is standard output) that is among the files that `used` name.
 
-    `used` may hold paths, open files, '-' for standard input, recipes and models.
+    Each is anything that `protloc.read` takes. Those that name no file are passed over.
     """
     target = _state(sys.stdout if output is None else output)
     if target is None or not stat.S_ISREG(target.st_mode):
         return
-    for file in _files_in(used):
+    for file in (file for source in used for file in as_files(source)):
         if (state := _state(file)) is None:
             continue
         lost = os.path.samestat(state, target)
@@ -69,23 +66,6 @@ def protect_all_but_models(path: Path) -> None:
         f"{path} is not a model, and would be lost. Is the model's name missing? "
         "Name another file, such as my.protloc, or delete that one first."
     )
-
-
-def _files_in(used: tuple[Any, ...]) -> Iterator[Any]:
-    for given in used:
-        if isinstance(given, str):
-            yield given
-        if isinstance(given, Collection) and not as_files(given):
-            continue  # sequences or labels, of which there may be millions
-        for value in values_in(given):
-            if isinstance(value, os.PathLike) or hasattr(value, "fileno"):
-                yield value
-            elif isinstance(value, Plugin):
-                yield from (one for one in values_in(value.depends_on()) if isinstance(one, Path))
-            elif isinstance(value, str) and hasattr(value, "folder") and Path(value).suffix:
-                # A recipe's text may name a file without being a Path: in a grid, or as a model.
-                name = re.sub("^(model|recipe):", "", value)
-                yield value.folder / os.path.expanduser(name)  # noqa: PTH111  (which never raises)
 
 
 def _state(file: Any) -> os.stat_result | None:

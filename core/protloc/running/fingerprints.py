@@ -62,7 +62,7 @@ def _content(value: Any) -> Iterator[Any]:
     elif isinstance(value, np.ndarray):
         yield f"array{value.dtype.str}{value.shape}".encode()
         if value.dtype.hasobject or type(value) is not np.ndarray:  # the latter may have a mask
-            cells = value.ravel().tolist()
+            cells: Any = value.ravel().tolist()
             if set(map(type, cells)) == {str}:  # ids and descriptions, of which there are millions
                 cells = np.fromiter(map(len, cells), np.int64), "".join(cells)
             yield from _content(cells)

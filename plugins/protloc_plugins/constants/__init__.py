@@ -30,11 +30,11 @@ class TableEncoder(Encoder):
 
     constants_file: ClassVar[str]
 
-    _constants: str = attrs.field(
-        default=attrs.Factory(lambda self: _text(self.constants_file), takes_self=True),
-        kw_only=True,
-        repr=False,
-    )
+    _constants: str = attrs.field(kw_only=True, repr=False)
+
+    @_constants.default
+    def _as_installed(self) -> str:
+        return _text(self.constants_file)
 
     @classmethod
     def upgrade(cls, fields: dict[str, Any]) -> dict[str, Any]:

@@ -27,8 +27,8 @@ def originals(tmp_path_factory):
     shutil.copy(stored / "outside" / "training.tsv", folder / "in.tsv")
     for name in ("a.fasta", "b.fasta", "c.fasta"):
         shutil.copy(stored / "outside" / "queries.fasta", folder / name)
-    for name in ("scales.tsv", "other.tsv"):
-        rows = ["name", *protloc.ALPHABET], ["mine", *map(str, range(20))]
+    for power, name in enumerate(("scales.tsv", "other.tsv"), 1):
+        rows = ["name", *protloc.ALPHABET], ["mine", *(str(n**power) for n in range(20))]
         (folder / name).write_text("".join("\t".join(row) + "\n" for row in rows))
     (folder / "r.toml").write_text(RECIPE)
     (folder / "grid.toml").write_text(RECIPE + GRID)

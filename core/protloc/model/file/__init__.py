@@ -12,6 +12,7 @@ import numpy as np
 import orjson
 
 from protloc import __version__
+from protloc.contracts.storage import files_read
 from protloc.data import limits
 from protloc.data.errors import UserError
 from protloc.io.atomic import atomic_write
@@ -26,7 +27,7 @@ _MANIFEST = "manifest.json"
 
 def write_model(model: Mapping[str, Any], path: str | PathLike[str]) -> None:
     """Write the fields of a `Model`."""
-    protect_inputs(path, model["fitted"])
+    protect_inputs(path, files_read(model["fitted"]))
     protect_all_but_models(Path(path))
     packer = Packer()
     with single_threaded_blas():
