@@ -142,7 +142,7 @@ def _parse(text: Text) -> Iterator[Records]:
     elif start.strip() != "PEPTIDE" and (layout := find_table(top, above_fasta=bool(header))):
         yield from read_cells(stream_table(split_lines(chunks, name), name, layout, 4096))
     elif header:
-        yield from (run for run in stream_fasta(chunks, name) if len(run.proteins))
+        yield from stream_fasta(chunks, name)
     else:
         records = bare_sequence(start + next(rest, ""), name)
         if not records.faults and next(rest, ""):

@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from protloc.data import limits
 from protloc.data.errors import UserError, some
+from protloc.io.sequences.lines import Lines
 from protloc.io.sequences.nucleotides import DNA_NOTE
 from protloc.io.sequences.records import Records
-from protloc.io.sequences.residues import pack
+from protloc.io.sequences.residues import Packed, pack, pack_lines
 from protloc.io.sequences.rule import WORD, WRAPS, is_name
 from protloc.io.sequences.three_line import has_label_lines, split_labels
 from protloc.io.table_layout import shape
@@ -33,104 +34,79 @@ class _Piece(NamedTuple):
 
 def stream_fasta(chunks: Iterable[str], name: str) -> Iterator[Records]:
     """Runs of whole records."""
-    count, three_line = 0, False
-    for text, line in _whole_records(chunks, name):
-        title, *records = text.split("\n>")
-        headers = [record.partition("\n")[0] for record in records]
-        bodies = [record[len(header) :] for record, header in zip(records, headers, strict=True)]
-        if not count:
-            three_line = has_label_lines(bodies)
-        run = _Run(name, title, headers, bodies, line).read(count, three_line)
-        count += len(run.proteins)
-        yield run
-
-
-def _whole_records(chunks: Iterable[str], name: str) -> Iterator[tuple[str, int]]:
-    """Pieces that start with a line feed, and how many lines of the file stand above each."""
-    rest, line = "\n", 0
-    for chunk in chunks:
-        text = rest + chunk
-        cut = text.rfind("\n", 0, max(text.rfind(">"), 0))
-        cut = cut if cut > 0 and HEADER.match(text, cut) else text.rfind("\n>")
-        if cut > 0:
-            yield text[:cut], line
-            line += text.count("\n", 0, cut)
-        rest = text[max(cut, 0) :]
-        if len(rest) > limits.RECORD_BYTES:
+    rest, above, count, three_line = "", 0, 0, False
+    for chunk, following in pairwise(chain(chunks, [""])):
+        text = rest + (chunk if following else chunk + "\n")
+        cut = _last_header(text) if following else len(text)
+        if cut:
+            lines = Lines.of_fasta(text[:cut])
+            if not count:
+                three_line = has_label_lines(lines[row] for row in range(len(lines)))
+            if len((run := _records(lines, name, above, count, three_line)).proteins):
+                yield run
+            above, count = above + len(lines.starts) - 1, count + len(run.proteins)
+        if len(rest := text[cut:]) > limits.RECORD_BYTES:
             raise UserError(
-                f"{name}, line {line + 1}: a record is past the limit of "
+                f"{name}, line {above + 1}: a record is past the limit of "
                 f"{limits.RECORD_BYTES >> 20} MB. Is this a genome?"
             )
-    yield rest, line
 
 
-class _Run:
-    """Each body starts with the line feed that ends its header. So does the text above them."""
-
-    def __init__(
-        self, name: str, title: str, headers: list[str], bodies: list[str], above: int
-    ) -> None:
-        self.name, self.title, self.above = name, title, above
-        self.headers, self.bodies = headers, bodies
-        self.lines: list[int] = []
-        self.faults: dict[int, tuple[int, str]] = {}
-
-    def line_of(self, row: int, line: int) -> int:
-        if not self.lines:
-            heights = (body.count("\n") + 1 for body in self.bodies)
-            self.lines = [*accumulate(heights, initial=self.above + self.title.count("\n") + 1)]
-        return self.lines[row] + line
-
-    def read(self, count: int, three_line: bool) -> Records:
-        """The records, of which `count` came before."""
-        if len(longest := max(self.headers, key=len, default="")) > limits.HEADER_LENGTH:
-            raise UserError(
-                f"{self.name}, line {self.line_of(self.headers.index(longest), 0)}: a header is "
-                f"past the limit of {limits.HEADER_LENGTH:,} characters."
-            )
-        texts, labels = self._texts(three_line)
-        packed = pack(texts)
-        if (packed.faults or self.title.strip()) and self._take_apart(packed.faults):
-            texts, labels = self._texts(three_line or has_label_lines(self.bodies))
-            packed = pack(texts, self.faults)
-        for row in [row for row in packed.faults if texts[row].rstrip() == _UNAVAILABLE]:
-            del packed.faults[row]
-        words = [header.split(None, 1) for header in self.headers]
-        ids = [one[0] if one else f"seq{n}" for n, one in enumerate(words, count + 1)]
-        descriptions = [one[1].rstrip() if len(one) > 1 else "" for one in words]
-        if descriptions and descriptions[0].startswith("mol:"):  # as the PDB lists its chains
-            for row in [row for row, text in enumerate(descriptions) if text.startswith("mol:na")]:
-                packed.faults[row], packed.ends[row] = (1, DNA_NOTE), packed.starts[row]
-        origin = {"headers": self.headers, "label_lines": labels}
-        return Records.of(self.name, packed, ids, self.line_of, descriptions, None, **origin)
-
-    def _texts(self, three_line: bool) -> tuple[Sequence[str], Sequence[str]]:
-        if not three_line:
-            return self.bodies, ()
-        parts = [split_labels(body) for body in self.bodies]
-        return [text for text, _ in parts], [labels for _, labels in parts]
-
-    def _take_apart(self, faulty: Iterable[int]) -> bool:
-        """Give a row of its own to each record that hides in a bad one, or above the first."""
-        within = {
-            row: _pieces(_Piece(self.headers[row], self.bodies[row], self.line_of(row, 0)))
-            for row in faulty
-        }
-        first = next(iter(self.headers), "")
-        pieces = _above_first_header(_pieces(_Piece(first, self.title, self.above), title=True))
-        if not pieces and all(len(found) == 1 for found in within.values()):
-            return False
-        for row, (header, body) in enumerate(zip(self.headers, self.bodies, strict=True)):
-            pieces += within.get(row) or [_Piece(header, body, self.line_of(row, 0))]
-        self.headers, self.bodies = [p.header for p in pieces], [p.body for p in pieces]
-        self.lines = [piece.line for piece in pieces]
-        self.faults = {row: piece.fault for row, piece in enumerate(pieces) if piece.fault}
-        return True
+def _last_header(text: str) -> int:
+    """Where the last record starts, which may go on in the next chunk."""
+    cut = text.rfind("\n", 0, max(text.rfind(">"), 0))
+    return 1 + (cut if cut >= 0 and HEADER.match(text, cut) else text.rfind("\n>"))
 
 
-def _above_first_header(pieces: list[_Piece]) -> list[_Piece]:
+def _records(lines: Lines, name: str, above: int, count: int, three_line: bool) -> Records:
+    """The records of a run, before which stand `above` lines and `count` records."""
+    headers, numbers, labels = lines.headers(), (lines.tops + above).tolist(), []
+    if len(longest := max(headers, key=len, default="")) > limits.HEADER_LENGTH:
+        raise UserError(
+            f"{name}, line {numbers[headers.index(longest)]}: a header is past the limit of "
+            f"{limits.HEADER_LENGTH:,} characters."
+        )
+    packed = pack_lines(lines)
+    title = "\n" + lines.text[: lines.starts[lines.tops[0] - 1] if headers else None]
+    if packed.faults or three_line or title.strip():
+        pieces = _above_first_header(_Piece("".join(headers[:1]), title, above))
+        for row, header in enumerate(headers):
+            record = _Piece(header, lines[row], numbers[row])
+            pieces += _pieces(record) if row in packed.faults else [record]
+        headers, numbers = [piece.header for piece in pieces], [piece.line for piece in pieces]
+        packed, labels = _pack_pieces(pieces, three_line)
+    ids, descriptions = _split_headers(headers, count)
+    if descriptions and descriptions[0].startswith("mol:"):  # as the PDB lists its chains
+        for row in [row for row, text in enumerate(descriptions) if text.startswith("mol:na")]:
+            packed.reject(row, (1, DNA_NOTE))
+    origin = {"headers": headers, "label_lines": labels}
+    return Records.of(
+        name, packed, ids, lambda row, n: numbers[row] + n, descriptions, None, **origin
+    )
+
+
+def _split_headers(headers: Sequence[str], count: int) -> tuple[list[str], list[str]]:
+    """The ids, and what follows them."""
+    ids, descriptions = [], []
+    for header in headers:
+        words = header.split(None, 1)
+        ids.append(words[0] if words else f"seq{count + len(ids) + 1}")
+        descriptions.append(words[1].rstrip() if len(words) > 1 else "")
+    return ids, descriptions
+
+
+def _pack_pieces(pieces: Sequence[_Piece], three_line: bool) -> tuple[Packed, list[str]]:
+    texts = ["" if piece.body.rstrip() == _UNAVAILABLE else piece.body for piece in pieces]
+    faults = {row: piece.fault for row, piece in enumerate(pieces) if piece.fault}
+    if not three_line:
+        return pack(texts, faults), []
+    parts = [*map(split_labels, texts)]
+    return pack([text for text, _ in parts], faults), [labels for _, labels in parts]
+
+
+def _above_first_header(text: _Piece) -> list[_Piece]:
     """A title is no record, but a sequence within it is one that has lost its header."""
-    title, *found = pieces
+    title, *found = _pieces(text, title=True)
     if lost := re.search(r"\n(?:[A-Za-z]{25,}|[AC-IK-NP-TV-Y]{15,})\*?[ \t]*(?![^\n])", title.body):
         cause = "a sequence stands before the first header. Give it a '>' line"
         fault = title.body.count("\n", 0, lost.start() + 1), cause

@@ -23,6 +23,7 @@ PLACEHOLDERS = {
 }
 
 _SYMBOLS = re.compile(r"[A-Za-z*.~-]*")
+_BLOCKS_OF_TEN = re.compile(r" *(?:\d+ +)?((?:[A-Za-z]{10} ){3,}[A-Za-z]{1,10}) *")
 _FOREIGN = re.compile(r"[^A-Za-z0-9\s,*.~-]")
 _RARE = re.compile("[BJOUZbjouz]")
 _NAME = re.compile(r"(?=.*[A-Za-z])(?=.*[\d_|])(?!.*[A-Za-z]{15})[A-Za-z\d_|.:-]{2,40}")
@@ -68,8 +69,9 @@ def sequence_lines(text: str) -> list[str]:
     for number, line in enumerate(given):
         if _THREE_LETTERS.fullmatch(line.strip("0123456789 \t")):
             raise Misfit(number, line, "spells residues with three letters. Use one, as in MK")
-        if not _SYMBOLS.fullmatch(line):
-            line = _without_layout(line, number, count)
+        if not _SYMBOLS.fullmatch(line := line.strip()):
+            tens = _BLOCKS_OF_TEN.fullmatch(line)
+            line = tens[1].replace(" ", "") if tens else _without_layout(line, number, count)
         if line:
             lines[number] = line
             count += len(line)
@@ -176,7 +178,8 @@ def _stands_out(lines: Sequence[str], row: int, wrapped: bool) -> bool:
     if len(line) >= WORD:
         return other_case and rare
     if wrapped:  # a masked stretch is in lower case too, but repeats its letters
-        varied = len(line) > 3 and 2 * len(set(line)) > len(line)
+        whole = line[1:].islower() if rest.isupper() else line.isupper() or line.istitle()
+        varied = whole and len(line) > 3 and 2 * len(set(line)) > len(line)
         return (other_case and (rare or varied)) or (rare and "O" in line)
     around = [len(other) for other in (*lines[row - 1 : row], *lines[row + 1 : row + 2])]
     if row == len(lines) - 1:

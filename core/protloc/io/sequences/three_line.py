@@ -1,7 +1,7 @@
 """Three-line FASTA: a header, the sequence, and one label for each residue."""
 
-from collections.abc import Sequence
-from itertools import accumulate
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, islice
 from operator import ne
 
 _SAMPLE = 50
@@ -25,9 +25,9 @@ def halves(widths: Sequence[int]) -> int:
     return next((n for n, size in enumerate(accumulate(widths), 1) if 2 * size == total), 0)
 
 
-def has_label_lines(bodies: Sequence[str]) -> bool:
+def has_label_lines(bodies: Iterable[str]) -> bool:
     """Whether most of a file's first records end in labels."""
-    parts = [split_labels(body) for body in bodies[:_SAMPLE] if body.strip()]
+    parts = [split_labels(body) for body in islice(bodies, _SAMPLE) if body.strip()]
     found = [
         labels
         for sequence, labels in parts
