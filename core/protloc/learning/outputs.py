@@ -33,8 +33,8 @@ class Output:
     classes: tuple[str, ...]
     multilabel: bool = False
     decoder: Decoder | None = None
-    only: Mapping[str, Mapping[str, tuple[Any, ...]]] = attrs.field(factory=dict)
-    """For some classes, the values that traits must have for the class to be called."""
+    only: Mapping[str, tuple[Mapping[str, tuple[Any, ...]], ...]] = attrs.field(factory=dict)
+    """For some classes, the values that traits must have for it to be called: any one of the sets."""
     columns: Mapping[str, Content] | None = None
 
     def check(self) -> None:
@@ -54,11 +54,11 @@ class Output:
                 scores, values=found.values, probabilities=found.probabilities, spans=found.spans
             )
         impossible = np.zeros(scores.values.shape, dtype=bool)
-        for name, traits in self.only.items():
-            for trait, values in traits.items():
-                impossible[:, class_column(self.classes, name, "")] |= ~proteins.may_be(
-                    trait, values
-                )
+        for name, alternatives in self.only.items():
+            allowed = np.zeros(len(proteins), dtype=bool)
+            for traits in alternatives:
+                allowed |= np.all([proteins.may_be(*pair) for pair in traits.items()], axis=0)
+            impossible[:, class_column(self.classes, name, "")] = ~allowed
         return rule_out(scores, impossible, self.multilabel)
 
     def predictions(self, scores: Scores, proteins: Proteins, *options: Any) -> Predictions:

@@ -32,7 +32,7 @@ class OutputTable:
     optional: bool = False
     learned_with: str | None = None
     decoder: Decoder | None = None
-    only: dict[str, dict[str, tuple[bool | str, ...]]] = attrs.field(factory=dict)
+    only: dict[str, tuple[dict[str, tuple[bool | str, ...]], ...]] = attrs.field(factory=dict)
     columns: dict[str, str | dict[str, str]] | None = None
 
 
@@ -85,7 +85,7 @@ def _plan(
         optional=table.optional and not first,
     )
     decoder = (table.decoder or build_plugin("viterbi", Decoder)) if by_residue else None  # type: ignore[type-abstract]
-    output = Output(name, tuple(map(str, table.classes)), False, decoder, table.only, table.columns)
+    output = Output(name, tuple(table.classes), False, decoder, table.only, table.columns)
     if output.classes:
         output.check()
     return OutputPlan(target, output, recipe, leader and str(leader))
@@ -149,5 +149,5 @@ def _check_columns(plans: list[OutputPlan]) -> None:
         name, columns = plan.target.name, plan.output.columns
         for column in [name] if columns is None else columns:
             if column in taken:
-                raise mistake(column, f"The table already has a column '{column}'. Rename it.")
+                raise mistake(name, f"The table already has a column '{column}'. Rename it.")
             taken.add(column)

@@ -167,7 +167,7 @@ def _sequence(value: Any, kind: Any) -> Any:
 def _mapping(value: Any, kind: Any) -> dict[str, Any]:
     if not isinstance(value, Mapping):
         raise _MismatchError
-    return {key: _CONVERTER.structure(item, get_args(kind)[1]) for key, item in value.items()}
+    return {str(key): _CONVERTER.structure(item, get_args(kind)[1]) for key, item in value.items()}
 
 
 def _union(value: Any, kind: Any) -> Any:
