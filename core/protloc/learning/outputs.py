@@ -10,7 +10,7 @@ from protloc.contracts.decoders import Decoder
 from protloc.contracts.learners import Choices, Fitted
 from protloc.contracts.storage import stored
 from protloc.data.arrays import Ints
-from protloc.data.columns import Column, objects
+from protloc.data.columns import Column, Columns, objects
 from protloc.data.notes import merge_notes
 from protloc.data.organisms import rule_out
 from protloc.data.predictions import Predictions, class_column
@@ -76,12 +76,16 @@ class Step:
     outputs: tuple[Output, ...]
     trim: bool | str = False
 
-    def run(self, proteins: Proteins, context: Context) -> dict[str, Scores]:
-        """Each output's scores, with positions counted in the proteins as given."""
+    def run(self, proteins: Proteins, context: Context, earlier: Columns = {}) -> dict[str, Scores]:
+        """Each output's scores, with positions counted in the proteins as given.
+
+        The `earlier` outputs' calls are traits for rules and decoders. The learner, which was
+        trained without them, does not see them.
+        """
         seen = proteins.without_initial_met(self.trim == "all") if self.trim else proteins
         taken = seen.starts - proteins.starts
-        seen = seen.with_traits(**{n: _shifted(t, -taken) for n, t in proteins.traits.items()})
         scores = self.fitted.predict(seen, context)
+        seen = seen.with_traits(**{name: _shifted(call, -taken) for name, call in earlier.items()})
         given = {**scores.outputs, self.outputs[0].name: attrs.evolve(scores, outputs={})}
         settled = {}
         for output in self.outputs:
@@ -113,8 +117,9 @@ class Outputs(Fitted):
             proteins = proteins.with_traits(organism=self._organisms(proteins, context))
             columns["organism"] = proteins.trait("organism")
         found: dict[str, Scores] = {}
+        earlier: dict[str, Column] = {}
         for step in self.steps:
-            found |= step.run(proteins, context)
+            found |= step.run(proteins, context, earlier)
             for output in step.outputs:
                 scores, contents = found[output.name], output.columns
                 if contents is None and (output is not self.outputs[0] or output.decoder):
@@ -122,7 +127,7 @@ class Outputs(Fitted):
                 if contents:
                     calls = output.predictions(scores, proteins)
                     columns |= {name: make_column(one, calls) for name, one in contents.items()}
-                proteins = proteins.with_traits(**{output.name: _call(output, scores, proteins)})
+                earlier[output.name] = _call(output, scores, proteins)
         columns |= {
             n: c for one in found.values() for n, c in one.columns.items() if n not in columns
         }

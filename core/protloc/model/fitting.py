@@ -10,7 +10,7 @@ from protloc.contracts.plugin import Plugin
 from protloc.contracts.storage import parts_of, replace_parts
 from protloc.data.arrays import Floats, Ints
 from protloc.data.errors import UserError, some, suggest
-from protloc.data.labels import Labels, label_key
+from protloc.data.labels import label_key
 from protloc.data.organisms import organism_named
 from protloc.data.proteins import FLAGS
 from protloc.data.training import Training
@@ -67,7 +67,7 @@ def _weights(data: Labelled, column: str) -> Floats | None:
 
 
 def fit_model(recipe: Recipe, training: Training, context: Context) -> Model:
-    labels, sample = training.labels, training.proteins[:1]
+    labels, sample = training.labels, training.proteins[:1].with_traits(held_out=True)
     check_training(recipe, training)
     with context.progress.task(f"Training {recipe.name}", None):
         fitted = recipe.learner().fit(training, context)
@@ -102,10 +102,6 @@ def check_training(recipe: Recipe, training: Training) -> None:
             if label_key(name) not in keys:
                 advice = suggest(name, labels.classes)
                 raise UserError(f"The recipe names a class '{name}'. {advice}")
-    check_classes(recipe, labels)
-
-
-def check_classes(recipe: Recipe, labels: Labels) -> None:
     present = [name for name, count in zip(labels.classes, labels.counts, strict=True) if count]
     if len(present) < 2:
         raise UserError(
