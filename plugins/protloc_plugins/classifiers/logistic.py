@@ -98,7 +98,8 @@ def _regress(
             return costs[run] @ losses, np.vstack([rows.T @ errors.T, errors.sum(axis=1)])
 
         # A cluster would be sent the whole matrix at each step.
-        loss, slope = map(sum, zip(*context.local.map(measure, runs), strict=True))
+        losses, slopes = zip(*context.local.map(measure, runs), strict=True)
+        loss, slope = sum(losses), np.sum(slopes, axis=0)
         weights = flat.reshape(slope.shape)[:-1]
         slope[:-1] = (slope[:-1] - np.outer(centre, slope[-1])) * factor[:, None] + weights
         return (loss + np.square(weights).sum() / 2) / total, slope.ravel() / total

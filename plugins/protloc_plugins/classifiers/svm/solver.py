@@ -8,6 +8,8 @@ A machine has a signed dual coefficient for each protein, between `lows` and `hi
 residual is its side (1 or -1) less its margin without the intercept.
 """
 
+from typing import Any
+
 import numpy as np
 
 from protloc import Bools, Context, Floats, UserError, kernel
@@ -20,7 +22,7 @@ _BURST = 2000
 """Steps between two looks at which proteins are still in play."""
 _ROW = 2**20 - 1
 """The last bits of a number, which give way to its row: a maximum then also says where it is."""
-_NONE = np.iinfo(np.int64).min
+_LOWEST: Any = np.iinfo(np.int64).min
 
 
 def solve_machines(
@@ -84,12 +86,12 @@ def _descend(
     count, move = len(duals), 0.0
     up, down, rises, falls = matrix[0], matrix[0], duals < highs, duals > lows
     for step in range(steps + 1):
-        best = _NONE
+        best = _LOWEST
         for t in range(count):
             residual = residuals[t] - move * (np.float64(up[t]) - np.float64(down[t]))
             residuals[t] = residual
             bits = np.float64(residual if rises[t] else -np.inf).view(np.int64)
-            key = (bits ^ ((bits >> 63) & ~_NONE)) & ~_ROW | t  # ordered as the numbers are
+            key = (bits ^ ((bits >> 63) & ~_LOWEST)) & ~_ROW | t  # ordered as the numbers are
             best = key if key > best else best
         i = best & _ROW
         if step == steps or not rises[i]:

@@ -71,7 +71,7 @@ class Stage:
             axes[key] = []
             for value in given if isinstance(given, list | tuple | range) else [given]:
                 is_word = isinstance(value, str) and value in words
-                axes[key] += _spelled_out(inner, earlier, key, value) if is_word else [value]
+                axes[key] += _spelled_out(inner, earlier, key, str(value)) if is_word else [value]
             if not axes[key]:
                 raise UserError(f"'{key}' in 'grid' has no values. List at least one.")
         if (size := math.prod(map(len, axes.values()))) > MOST_CANDIDATES:
