@@ -140,7 +140,7 @@ class InReference(Encoder):
         if count and self.settings.max_identity:
             reference, queries = self._reference(context), proteins.without_initial_met(run=True)
             ceilings = np.minimum(ceilings, self.settings.max_identity)
-            asking, hits = search_reference(
+            hits = search_reference(
                 reference,
                 queries,
                 ceilings,
@@ -148,10 +148,10 @@ class InReference(Encoder):
                 self.settings.reference != "training",
                 context,
             )
-            targets = hits[:, 0]
+            targets = hits[:, 1]
             shares = reference.percents[targets] @ self._same_classes(reference) / 100
-            values, best = count_votes(queries, asking, hits, reference.lengths[targets], shares)
-            rows = asking[best]
+            values, best = count_votes(queries, hits, reference.lengths[targets], shares)
+            rows = hits[best, 0]
             identities[rows] = values[rows, names.index("identity")]
             relatives[rows] = [reference.accessions[row] for row in targets[best]]
             locations[rows] = [reference.location(row) for row in targets[best]]

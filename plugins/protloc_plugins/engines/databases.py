@@ -89,6 +89,16 @@ class Database:
             yield from read_batches(folder / "all.fasta")
 
 
+def loaded(source: Proteins | Path, context: Context) -> Proteins:
+    """All of a database in memory."""
+    if isinstance(source, Proteins):
+        return source
+    with context.progress.task(f"Reading {source.name}", None):
+        return context.cache.get(
+            ("database", source), lambda: Proteins.concatenate(list(Database.at(source).blocks()))
+        )
+
+
 def blast_name(path: Path) -> str:
     """The path as BLAST's -db takes it, which splits at spaces outside quotes."""
     if '"' in str(path):

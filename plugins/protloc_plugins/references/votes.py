@@ -22,14 +22,13 @@ def vote_names(classes: Sequence[str]) -> list[str]:
 
 
 def count_votes(
-    queries: Proteins, asking: Ints, hits: Ints, lengths: Ints, shares: Floats
+    queries: Proteins, hits: Ints, lengths: Ints, shares: Floats
 ) -> tuple[Floats, Ints]:
     """The features of `vote_names`, and for each query with hits the weightiest of them.
 
-    Hit `n` is of the query `asking[n]`, which are in order. Its target has `lengths[n]` residues
-    and `shares[n, class]` from 0 to 1.
+    The target of hit `n` has `lengths[n]` residues, and `shares[n, class]` from 0 to 1.
     """
-    _, score, identical, columns, start, end, their_start, their_end = hits.T
+    asking, _, score, identical, columns, start, end, their_start, their_end = hits.T
     rows, firsts, group = np.unique(asking, return_index=True, return_inverse=True)
     ours, bits, identity = queries.lengths[asking], bit_scores(score), identical / columns
     coverage = (end - start) / ours

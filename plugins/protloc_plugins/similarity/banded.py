@@ -10,11 +10,14 @@ import numpy as np
 
 from protloc import UNKNOWN, Codes, Ints, Profile, kernel
 from protloc_plugins.similarity import lanes
-from protloc_plugins.similarity.extension import Alignment
+from protloc_plugins.similarity.alignment import Alignment
 from protloc_plugins.similarity.lanes import LOWEST, WIDTH, add, filled, load, maximum, store
 from protloc_plugins.similarity.substitution import GAP_EXTEND, GAP_OPEN
 
-_MIDDLE, _MARGIN = WIDTH // 2, 2 * WIDTH
+MARGIN = 2 * WIDTH
+"""The places before and after the query in each row of an aligner's scores."""
+
+_MIDDLE = WIDTH // 2
 _STRIDE = 8  # rows between two looks at where the best cell lies
 _OUTSIDE = -100  # the score of a place beyond the query's ends
 
@@ -39,16 +42,17 @@ class Aligner(NamedTuple):
 
 
 @kernel
-def aligner_for(query: Codes, profile: Profile, longest: int) -> Aligner:
-    """An aligner for targets of up to `longest` residues. The profile has a column for UNKNOWN."""
-    length, step = len(query), len(query) + 2 * _MARGIN
-    forwards = np.full((UNKNOWN + 1) * step, _OUTSIDE, np.int16)
-    backwards = np.full((UNKNOWN + 1) * step, _OUTSIDE, np.int16)
+def aligner_for(query: Codes, profile: Profile) -> Aligner:
+    """An aligner for a query and its profile, which has a column for UNKNOWN."""
+    length, step = len(query), len(query) + 2 * MARGIN
+    forwards = np.empty((UNKNOWN + 1) * step, np.int16)
+    backwards = np.empty((UNKNOWN + 1) * step, np.int16)
     for code in range(UNKNOWN + 1):
-        first = code * step + _MARGIN
-        for place in range(length):
-            forwards[first + place] = backwards[first + length - 1 - place] = profile[place, code]
-    rows = min(longest, 2 * length + _MARGIN) + 1
+        first = code * step + MARGIN
+        for place in range(-MARGIN, length + MARGIN):
+            score = profile[place, code] if 0 <= place < length else _OUTSIDE
+            forwards[first + place] = backwards[first + length - 1 - place] = score
+    rows = 2 * length + MARGIN  # no alignment worth having is mostly gaps
     cells = np.empty((rows + 3) * WIDTH, np.int16)
     offsets, bases = np.empty(rows, np.int64), np.empty(rows, np.int64)
     return Aligner(query, forwards, backwards, cells, offsets, bases, np.empty(length, np.int64))
@@ -72,16 +76,16 @@ def align_band(aligner: Aligner, target: Codes, here: int, there: int, drop: int
     )
 
 
-@kernel
+@kernel(no_cpython_wrapper=True)
 def _side(aligner: Aligner, here: int, there: int, way: int) -> tuple[Ints, int, int, int]:
     """The scores in one direction, their step and first place, and the target's first place."""
     length = len(aligner.query)
     if way == 1:
-        return aligner.forwards, length + 2 * _MARGIN, _MARGIN + here, there
-    return aligner.backwards, length + 2 * _MARGIN, _MARGIN + length - here, there - 1
+        return aligner.forwards, length + 2 * MARGIN, MARGIN + here, there
+    return aligner.backwards, length + 2 * MARGIN, MARGIN + length - here, there - 1
 
 
-@kernel
+@kernel(no_cpython_wrapper=True)
 def _fill(
     aligner: Aligner, target: Codes, here: int, there: int, way: int, drop: int
 ) -> tuple[int, int, int]:
@@ -90,7 +94,8 @@ def _fill(
     cells, offsets, bases = aligner.cells, aligner.offsets, aligner.bases
     rows = min(len(target) - there if way == 1 else there, len(offsets) - 1)
     spare = len(offsets) * WIDTH
-    cells[spare:] = LOWEST
+    store(cells, spare, filled(LOWEST))
+    store(cells, spare + 2 * WIDTH, filled(LOWEST))
     opening, extension = filled(-GAP_OPEN - GAP_EXTEND), filled(-GAP_EXTEND)
     ramp, unramp = load(_GAPS, 0), load(_BACK_FROM_GAPS, 0)
     cell, gap = load(_FIRST_ROW, 0), filled(LOWEST)
@@ -127,7 +132,7 @@ def _fill(
     return offsets[best_row] + lane, best_row, best
 
 
-@kernel
+@kernel(no_cpython_wrapper=True)
 def _trace(
     aligner: Aligner, target: Codes, here: int, there: int, way: int, used: int, row: int
 ) -> tuple[int, int]:
@@ -162,8 +167,6 @@ def _trace(
                     partners[ours - way * skipped] = -1
                 used -= length
                 break
-        else:
-            raise AssertionError("a cell without a way to it")
         columns += length
     for skipped in range(used):
         partners[origin + way * skipped] = -1

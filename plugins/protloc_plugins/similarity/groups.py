@@ -3,23 +3,23 @@
 import attrs
 import numpy as np
 
-from protloc import Bools, Codes, Context, Grouper, Ints, Proteins, kernel, param
-from protloc_plugins.similarity.extension import (
-    FINAL_DROP,
-    FIRST_DROP,
-    Alignment,
-    align,
-    significance,
-    unbiased_score,
-)
-from protloc_plugins.similarity.prefilter import Prefilter
+from protloc import Bools, Context, Grouper, Ints, Proteins, param
+from protloc_plugins.similarity.bias import bias_of, plain_profile, without_bias
+from protloc_plugins.similarity.links import confirm_links
+from protloc_plugins.similarity.lookup import SHAPES, Index, batches, index_proteins, spaced
+from protloc_plugins.similarity.matches import QUERY_RESIDUES, Needs, find_matches
 
-_PROMISING = 55  # the score from which an alignment gets a closer look
-_NEAR = 10  # diagonals
-_NEAR_COPY, _SHORTEST_FRAGMENT = 0.8, 10
-_CLOSE_IDENTITY, _CLOSE_SPAN, _CLOSE_EVALUE = 0.4, 0.75, 2e-5
-_CLOSE_UNBIASED = 0.2  # an alignment that keeps less of its score is a shared tract and no more
-_MATCHES_A_TASK = 100_000
+TARGET_RESIDUES = 8_000_000
+"""How many are indexed at once, at 8 bytes for each shape."""
+
+_LEAST_MATCH, _PEPTIDE_SCORE = 45, 3  # the score that a match needs, or this much a residue
+_MOST_BIAS = 3  # what may be taken off a pair's score, so that copies of a repeat still match
+_PEPTIDE, _BIASED = 30, 1.0  # the length below, and the mean bias from which, a protein is that
+
+# By the kind of query: the classes beside a 5-mer that must agree, the depth of matches, and the
+# most targets to align. A protein of biased composition matches everything of its kind by chance,
+# and can be linked only with close relatives.
+_EFFORT = np.array([(9, 20, 60), (6, 20, 60), (12, 4, 5)])
 
 
 @attrs.frozen
@@ -38,122 +38,77 @@ class Similarity(Grouper):
 
     def groups(self, proteins: Proteins, identity: float, context: Context) -> Ints:
         firsts, copies = np.unique(proteins.identical(), return_inverse=True)
-        distinct = proteins[firsts]
-        matches = _prefilter(identity).matches(distinct, None, context)
-        links = self._links(distinct, distinct, matches, identity, True, context)
-        return _components(links, len(distinct))[copies]
+        keys = [(-len(codes), codes) for codes in proteins[firsts].as_bytes()]
+        order = np.array(sorted(range(len(keys)), key=keys.__getitem__), dtype=np.int64)
+        distinct = proteins[firsts[order]]
+        links = self._links(distinct, distinct, identity, True, context)
+        return _components(order[links], len(order))[copies]
 
     def related(
         self, queries: Proteins, targets: Proteins, identity: float, context: Context
     ) -> Bools:
-        matches = _prefilter(identity).matches(queries, targets, context)
         known = set(targets.as_bytes())
         found = np.array([codes in known for codes in queries.as_bytes()], dtype=bool)
-        found[self._links(queries, targets, matches, identity, False, context)[:, 0]] = True
+        found[self._links(queries, targets, identity, False, context)[:, 0]] = True
         return found
 
     def _links(
-        self,
-        queries: Proteins,
-        targets: Proteins,
-        matches: Ints,
-        identity: float,
-        within: bool,
-        context: Context,
+        self, queries: Proteins, targets: Proteins, identity: float, within: bool, context: Context
     ) -> Ints:
-        spans = [(one.codes, one.starts, one.ends) for one in (queries, targets)]
-        limits = float(identity), self.coverage, self.evalue
+        """Pairs of a query and a target: enough to connect all that are similar.
 
-        def link(part: Ints, context: Context) -> Ints:
-            links: Ints = part[_confirm(spans[0], spans[1], part, within, limits), :2]
-            return links
+        With `within` both are one set, longest first, and a query searches those before it.
+        Otherwise a query needs one link at most.
+        """
+        shapes = list(SHAPES if identity < 0.5 else SHAPES[:2])  # close relatives are easier
+        # Threads share this. A join that one of them overwrites only costs another alignment.
+        parents = np.arange(len(queries) + 1)
 
-        parts = np.array_split(matches, len(matches) // _MATCHES_A_TASK + 1)
-        return np.concatenate(context.map(link, parts, "Aligning"))
+        def search(block: slice, context: Context) -> list[Ints]:
+            theirs, first = spaced(targets[block]), block.start if within else 0
+            indexes = context.map(lambda shape, _: index_proteins(theirs, shape), shapes)
 
+            def link(batch: slice, context: Context) -> Ints:
+                ours = queries[first + batch.start : first + batch.stop]
+                before = np.arange(batch.start, batch.stop) if within else None
+                matches, most = _candidates(ours, indexes, before)
+                pairs: Ints = matches[:, :2] + (first + batch.start, block.start)
+                nodes = pairs if within else np.where((True, False), pairs, len(queries))
+                limits = float(identity), self.coverage, self.evalue
+                return pairs[
+                    confirm_links(spaced(ours), theirs, matches, most, nodes, parents, limits)
+                ]
 
-def _prefilter(identity: float) -> Prefilter:
-    """Close relatives need fewer kinds of k-mer to be found."""
-    return Prefilter(shapes=8 if identity < 0.5 else 4, anchors=3, most=300)
+            tasks = batches(queries[first:].lengths, QUERY_RESIDUES)
+            return context.map(link, tasks, "Comparing proteins")
 
-
-@kernel
-def _confirm(
-    queries: tuple[Codes, Ints, Ints],
-    targets: tuple[Codes, Ints, Ints],
-    matches: Ints,
-    within: bool,
-    limits: tuple[float, float, float],
-) -> Bools:
-    """Which matches grow into a link. One that could add nothing to those before is not tried."""
-    linked = np.zeros(len(matches), dtype=np.bool_)
-    parents = np.arange(len(queries[1]) + 1)
-    anything = len(queries[1])  # without `within`, what a query with a relative is joined to
-    found, tried = Alignment(0, 0, 0, 0, 0, 0, 0), (-1, -1)
-    for n in range(len(matches)):
-        row, other, _, here, there = matches[n].astype(np.int64)
-        ours, theirs = _root(parents, row), _root(parents, other if within else anything)
-        if ours == theirs or (tried == (row, other) and _passes_by(found, here, there)):
-            continue
-        query = queries[0][queries[1][row] : queries[2][row]]
-        target = targets[0][targets[1][other] : targets[2][other]]
-        found, tried = align(query, target, here, there, FIRST_DROP), (row, other)
-        promising = found.score >= _PROMISING and found.identical >= limits[0] * found.columns
-        if promising and not _similar(query, target, found, limits):
-            found = align(query, target, here, there, FINAL_DROP)
-        similar = _similar(query, target, found, limits)
-        if promising and not similar:
-            # Within one long repeat every diagonal matches, and the k-mers' may be a short one.
-            centred = align(query, target, len(query) // 2, len(target) // 2, FIRST_DROP)
-            similar = _similar(query, target, centred, limits)
-        if similar:
-            linked[n], parents[ours] = True, theirs
-    return linked
+        blocks = batches(targets.lengths, TARGET_RESIDUES)
+        links = [found for block in blocks for found in search(block, context.local)]
+        return np.concatenate([np.empty((0, 2), np.int64), *links])
 
 
-@kernel
-def _passes_by(found: Alignment, here: int, there: int) -> bool:
-    """Whether two places are so near an alignment that they would only give it again."""
-    first, last = found.target_start - found.query_start, found.target_end - found.query_end
-    between = min(first, last) - _NEAR <= there - here <= max(first, last) + _NEAR
-    return between and found.query_start <= here < found.query_end
+def _candidates(proteins: Proteins, indexes: list[Index], before: Ints | None) -> tuple[Ints, Ints]:
+    """Matches with the targets `before` a row for each query, or with all; and how many to try."""
+    queries, targets, lengths = spaced(proteins), indexes[0], proteins.lengths
+    bias = bias_of(queries)
+    biased = np.add.reduceat(bias, queries.starts, dtype=np.int64) >= _BIASED * lengths
+    agreements, depths, most = _EFFORT[np.where(lengths < _PEPTIDE, 1, 2 * biased)].T.copy()
+    stops = np.full(len(lengths), len(targets.codes))
+    if before is None:
+        lengths = np.minimum(lengths, np.min(targets.ends - targets.starts))
+    else:
+        stops = np.append(targets.starts, stops[0]).take(before, mode="clip")
+    needs = Needs(agreements, np.clip(_PEPTIDE_SCORE * lengths, 1, _LEAST_MATCH), stops, depths)
+    scores = without_bias(plain_profile(queries), np.minimum(bias, _MOST_BIAS), queries)
+    return find_matches(indexes, queries, scores, needs), most
 
 
-@kernel
-def _similar(
-    query: Codes, target: Codes, found: Alignment, limits: tuple[float, float, float]
-) -> bool:
-    identity, coverage, evalue = limits
-    shorter, covered = len(query), found.query_end - found.query_start
-    if len(target) < shorter:
-        shorter, covered = len(target), found.target_end - found.target_start
-    if found.identical < identity * found.columns - 1e-9 or covered < coverage * shorter:
-        return False
-    longer = max(len(query), len(target))
-    if found.identical >= _NEAR_COPY * min(max(shorter, _SHORTEST_FRAGMENT), longer):
-        return True
-    score = unbiased_score(query, target, found)
-    close = found.identical >= _CLOSE_IDENTITY * found.columns and covered >= _CLOSE_SPAN * shorter
-    if close and score >= _CLOSE_UNBIASED * found.score:
-        score, evalue = found.score, max(evalue, _CLOSE_EVALUE)
-    return bool(significance(query, target, score) >= -np.log(evalue))
-
-
-@kernel
-def _root(parents: Ints, node: int) -> int:
-    while parents[node] != node:
-        parents[node] = parents[parents[node]]
-        node = parents[node]
-    return node
-
-
-@kernel
 def _components(links: Ints, count: int) -> Ints:
     """For each of `count` nodes, the lowest that it is connected to."""
-    parents = np.arange(count)
-    for a, b in links.astype(np.int64):
-        ours, theirs = _root(parents, a), _root(parents, b)
-        parents[max(ours, theirs)] = min(ours, theirs)
-    for node in range(count):
-        parents[node] = parents[parents[node]]
-    return parents
+    lowest = np.arange(count)
+    while len(links := links[links[:, 0] != links[:, 1]]):
+        np.minimum.at(lowest, links.max(axis=1), links.min(axis=1))
+        while (lowest != lowest[lowest]).any():
+            lowest = lowest[lowest]
+        links = lowest[links]
+    return lowest

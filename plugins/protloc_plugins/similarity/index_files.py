@@ -14,7 +14,7 @@ import numpy as np
 from protloc import Context, UserError, atomic_write, cache_folder, fingerprint
 from protloc_plugins.similarity.lookup import Index
 
-_FORMAT = 1
+_FORMAT = 2
 """Raise this when the same proteins would now give another index."""
 
 

@@ -97,6 +97,7 @@ at_most = _binary(
 """A mask with bit `n` set where lane `n` of the first is at most that of the second."""
 first_lane = _unary(types.int64, types.int64, lambda builder, a: builder.cttz(a, cgutils.false_bit))
 """The lowest bit that is set in a mask."""
+count_lanes = _unary(types.int64, types.int64, lambda builder, a: builder.ctpop(a))
 
 
 def _address(context: Any, builder: Any, signature: Any, values: Any, kind: Any) -> Any:

@@ -17,7 +17,7 @@ def aligned(query, target, here, there):
     ours, theirs = (
         np.frombuffer(one, np.uint8) for one in protloc.read([query, target]).as_bytes()
     )
-    aligner = aligner_for(ours, BLOSUM62[ours], len(theirs))
+    aligner = aligner_for(ours, BLOSUM62[ours])
     return align_band(aligner, theirs, here, there, 60), aligner.partners, ours, theirs
 
 

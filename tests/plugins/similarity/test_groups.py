@@ -6,8 +6,7 @@ from hypothesis import strategies as st
 
 import protloc
 from families import family, protein, relative
-from protloc_plugins.similarity import prefilter
-from protloc_plugins.similarity.extension import align
+from protloc_plugins.engines.hmmer.extension import align
 
 GROUPER = protloc.create("similarity")
 
@@ -88,7 +87,8 @@ def test_two_large_subfamilies_are_joined_or_parted_by_the_identity_between_them
 def test_groups_depend_on_neither_cores_nor_blocks(monkeypatch):
     sequences = [family(n % 20, 3)[n // 20] for n in range(60)]
     assert groups(sequences) == list(range(20)) * 3
-    monkeypatch.setattr(prefilter, "BLOCK_RESIDUES", 4000)
+    monkeypatch.setattr("protloc_plugins.similarity.groups.TARGET_RESIDUES", 4000)
+    monkeypatch.setattr("protloc_plugins.similarity.groups.QUERY_RESIDUES", 700)
     assert groups(sequences, jobs=3) == list(range(20)) * 3
 
 

@@ -7,13 +7,13 @@ import protloc
 from families import family
 from protloc import Context
 from protloc_plugins.similarity.index_files import kept_index
-from protloc_plugins.similarity.lookup import index_proteins
+from protloc_plugins.similarity.lookup import index_proteins, spaced
 
 
 @pytest.fixture
 def index(tmp_path, monkeypatch):
     monkeypatch.setenv("PROTLOC_CACHE", str(tmp_path))
-    return index_proteins(protloc.read(family(1)))
+    return index_proteins(spaced(protloc.read(family(1))))
 
 
 def same(a, b):

@@ -10,17 +10,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba.extending import intrinsic
 
-from protloc import ALPHABET, UNKNOWN, Bools, Codes, Ints, Proteins, kernel
-from protloc_plugins.similarity.ungapped import extend
+from protloc import UNKNOWN, Bools, Codes, Ints, Proteins, kernel
+from protloc_plugins.engines.hmmer.ungapped import extend
+from protloc_plugins.similarity.lookup import SEED_LETTERS, SEED_SIZE, reduced
 
-
-def reduced(groups: str) -> Codes:
-    """The group of each residue code. The unknown residue gets 15."""
-    group_of = {letter: n for n, group in enumerate(groups.split()) for letter in group}
-    return np.array([*(group_of[letter] for letter in ALPHABET), 15], dtype=np.uint8)
-
-
-SEED_LETTERS, SEED_SIZE = reduced("A C DE FWY G H IV KR LM NQ P ST"), 12
 _WINDOW_LETTERS = reduced("A C DE FY G H IV KR LM N P Q S T W")
 
 SHAPES = (
@@ -115,13 +108,11 @@ def _file_windows(
 
 
 @kernel
-def match_seeds(
-    queries: SeedIndex, targets: SeedIndex, within: bool, agreement: int, least_score: int
-) -> Ints:
+def match_seeds(queries: SeedIndex, targets: SeedIndex, agreement: int, least_score: int) -> Ints:
     """Ungapped matches, as rows of query, target, score, and an aligned place in each.
 
     Their windows agree in `agreement` of 32 residues. A pair's best match is always among its
-    rows. With `within`, both indexes are one and the query comes before the target.
+    rows.
     """
     found, count = np.empty((1024, 5), dtype=np.int32), 0
     latest = np.zeros(2**18, dtype=np.int32)  # by a hash of the pair, its last row in `found`
@@ -134,7 +125,7 @@ def match_seeds(
         for entry in range(queries.bounds[seed], queries.bounds[seed + 1]):
             if count + _PARTNERS + _BATCH > len(found):
                 found = np.concatenate((found, found))
-            first, partners = entry + 1 if within else targets.bounds[seed], 0
+            first, partners = targets.bounds[seed], 0
             query, here = int(queries.rows[entry]), int(queries.offsets[entry])
             most = _PARTNERS if shares[query] > 0 else _LATE_PARTNERS
             while first < stop and partners < most:
@@ -149,11 +140,7 @@ def match_seeds(
                     slot = (query * 40503 + target) % len(latest)
                     last = latest[slot]
                     seen = found[last, 0] == query and found[last, 1] == target
-                    if within and query == target:
-                        continue
                     shares[query] -= 1
-                    if within and seen and found[last, 4] - found[last, 3] == there - here:
-                        continue
                     ours, theirs = _protein(queries, query), _protein(targets, target)
                     needed = found[last, 2] + 1 if seen else 0
                     score, shift = extend(ours, theirs, here, there, least_score, needed)

@@ -3,10 +3,10 @@
 import numpy as np
 
 from protloc import Codes, Context, Floats, Ints, Proteins, Search, kernel
-from protloc_plugins.similarity.extension import FIRST_DROP, align, significance, unbiased_score
-from protloc_plugins.similarity.prefilter import Prefilter
+from protloc_plugins.engines.hmmer.extension import DROP, align
+from protloc_plugins.engines.hmmer.prefilter import best_matches
+from protloc_plugins.similarity.alignment import significance, unbiased_score
 
-_LEAST_SCORE = 42
 _ALIGNED = 1000  # the most k-mer matches of one query that are aligned
 
 # A contender for the best hit is among the first few, within a factor of the E-value asked for, and
@@ -18,8 +18,7 @@ def candidates(
     queries: Proteins, targets: Proteins, most: int, search: Search, context: Context
 ) -> list[Ints]:
     """For each query, the rows of at most `most` targets, by a quick gapped alignment."""
-    prefilter = Prefilter(least_score=_LEAST_SCORE, most=max(most, _ALIGNED))
-    matches = prefilter.matches(queries, targets, context)
+    matches = best_matches(queries, targets, max(most, _ALIGNED), context)
     spans = [(one.codes, one.starts, one.ends) for one in (queries, targets)]
     least = -np.log(_LEEWAY * search.evalue / len(targets))
 
@@ -44,6 +43,6 @@ def _strengths(
         row, other, _, here, there = matches[n].astype(np.int64)
         query = queries[0][queries[1][row] : queries[2][row]]
         target = targets[0][targets[1][other] : targets[2][other]]
-        found = align(query, target, here, there, FIRST_DROP)
-        strengths[n] = significance(query, target, unbiased_score(query, target, found))
+        found = align(query, target, here, there, DROP)
+        strengths[n] = significance(len(query), len(target), unbiased_score(query, target, found))
     return strengths

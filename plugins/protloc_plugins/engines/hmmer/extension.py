@@ -4,22 +4,16 @@ Work is linear in the alignment's length, and there is no traceback: each cell h
 above the counts of identical and of paired residues, so the best path brings its counts along.
 """
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from protloc import UNKNOWN, Codes, Ints, kernel
-from protloc_plugins.similarity.substitution import (
-    BLOSUM62,
-    GAP_EXTEND,
-    GAP_OPEN,
-    GAPPED_K,
-    GAPPED_LAMBDA,
-    UNGAPPED_LAMBDA,
-)
+from protloc_plugins.similarity.alignment import Alignment
+from protloc_plugins.similarity.substitution import BLOSUM62, GAP_EXTEND, GAP_OPEN
 
-FIRST_DROP, FINAL_DROP = np.int64(38), np.int64(65)
-"""How far a path may fall, in a first look and in a closer one: BLAST's 15 and 25 bits."""
+DROP = np.int64(38)
+"""How far a path may fall: BLAST's 15 bits."""
 
 _BITS = 19
 _LONGEST = 2**_BITS - 1
@@ -28,18 +22,6 @@ _PAIRS = BLOSUM62.astype(np.int64) * _POINT + 1
 _PAIRS[range(UNKNOWN), range(UNKNOWN)] += 1 << _BITS
 _OPEN, _EXTEND = (GAP_OPEN + GAP_EXTEND) * _POINT, GAP_EXTEND * _POINT
 _DEAD = -(2**62)
-
-
-class Alignment(NamedTuple):
-    """A local alignment of `query[query_start:query_end]` with the like span of a target."""
-
-    score: int
-    identical: int
-    columns: int
-    query_start: int
-    query_end: int
-    target_start: int
-    target_end: int
 
 
 @kernel
@@ -98,34 +80,3 @@ def _grow(query: Codes, target: Codes, drop: int, work: Ints) -> tuple[int, int,
         while cells[stop - 1] < floor:
             stop -= 1
     return best, best_row, best_column
-
-
-@kernel
-def significance(query: Codes, target: Codes, score: float) -> float:
-    """-ln of how many alignments this good two unrelated proteins of these lengths would have."""
-    return float(GAPPED_LAMBDA * score - np.log(GAPPED_K * len(query) * len(target)))
-
-
-@kernel
-def unbiased_score(query: Codes, target: Codes, found: Alignment) -> float:
-    """The score, less what a bias of composition that the aligned parts share explains.
-
-    It is scaled by their ungapped lambda over the standard one, as in BLAST's composition-based
-    statistics. Each residue has one pseudocount, as a short part's composition is mostly noise.
-    """
-    ours, theirs = np.ones(UNKNOWN + 1), np.ones(UNKNOWN + 1)
-    for code in query[found.query_start : found.query_end]:
-        ours[code] += 1
-    for code in target[found.target_start : found.target_end]:
-        theirs[code] += 1
-    by_score = np.zeros(16)  # BLOSUM62 runs from -4 to 11
-    for a in range(UNKNOWN + 1):
-        for b in range(UNKNOWN + 1):
-            by_score[BLOSUM62[a, b] + 4] += ours[a] * theirs[b]
-    low, high = 0.0, UNGAPPED_LAMBDA
-    for _ in range(8):
-        middle, excess = (low + high) / 2, 0.0
-        for score in range(-4, 12):
-            excess += by_score[score + 4] * np.expm1(middle * score)
-        low, high = (middle, high) if excess < 0 else (low, middle)
-    return float(found.score * low / UNGAPPED_LAMBDA)

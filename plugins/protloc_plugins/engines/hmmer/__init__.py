@@ -18,10 +18,10 @@ from protloc import (
     Search,
     param,
 )
-from protloc_plugins.engines.candidates import candidates
-from protloc_plugins.engines.databases import Database
+from protloc_plugins.engines.databases import loaded
 from protloc_plugins.engines.hit_tables import as_hits
-from protloc_plugins.engines.hmmer_rounds import Found, digital, iterate
+from protloc_plugins.engines.hmmer.candidates import candidates
+from protloc_plugins.engines.hmmer.rounds import Found, digital, iterate
 
 _LARGE_DATABASE = 100_000
 # HMMER takes 24 bytes for each pair of residues of a query and its hit: 30 GB for two titins.
@@ -54,7 +54,7 @@ class Hmmer(Engine):
     def profiles(
         self, queries: Proteins, database: Proteins | Path, search: Search, context: Context
     ) -> Iterator[tuple[int, Profile | None]]:
-        targets = database if isinstance(database, Proteins) else _load(database, context)
+        targets = loaded(database, context)
         for row, pieces in enumerate(self._search(queries, targets, search, context)):
             matched = any(piece.hits for piece in pieces)
             yield row, np.concatenate([piece.profile() for piece in pieces]) if matched else None
@@ -91,10 +91,3 @@ def _pieces(proteins: Proteins, longest: int) -> tuple[Proteins, Ints]:
     lengths, counts = proteins.lengths[owners], counts[owners]
     starts, stops = lengths * number // counts, lengths * (number + 1) // counts
     return proteins[owners].segment(starts, stops), owners
-
-
-def _load(path: Path, context: Context) -> Proteins:
-    with context.progress.task(f"Reading {path.name}", None):
-        return context.cache.get(
-            ("database", path), lambda: Proteins.concatenate(list(Database.at(path).blocks()))
-        )
