@@ -35,4 +35,5 @@ print(f"a hit for {len(both)} of its {len(theirs)} queries, and {len(ours) - len
 likeness = [np.corrcoef(ours[row].ravel(), theirs[row].ravel())[0, 1] for row in both]
 print(f"median correlation of the profiles: {np.median(likeness):.2f}")
 backwards = protloc.read([sequence[::-1] for sequence in queries.sequences()])
-print(f"a hit for {len(profiles('embedded', backwards)[0])} of the queries read backwards")
+for engine in ("embedded", "blast"):
+    print(f"{engine}: a hit for {len(profiles(engine, backwards)[0])} queries read backwards")

@@ -47,7 +47,7 @@ def scan(
 
 @kernel(no_cpython_wrapper=True)
 def _best_diagonals(picker: Aligner, target: Codes, best: Ints) -> int:
-    """Write the score and the query's lead of the best diagonals, in order. Returns their number."""
+    """Write the score and the query's lead of the best diagonals, in order. Returns how many."""
     scores, length, count = picker.forwards, len(picker.query), 0
     step = length + 2 * MARGIN
     for lead in range(1 - len(target), length, WIDTH):

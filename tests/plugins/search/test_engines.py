@@ -12,7 +12,7 @@ from protloc_plugins.engines.programs import run
 from protloc_plugins.profiles.log_odds import single_sequence_profile
 from protloc_plugins.profiles.pssm_files import read_pssm
 
-ENGINES = "hmmer", "blast", "mmseqs"
+ENGINES = "embedded", "hmmer", "blast", "mmseqs"
 TARGETS = [*family(1), *family(2), *(protein(n) for n in range(10, 30))]
 LONG_ID = "sp|P1|" + "a::b/(+)" * 40
 
@@ -75,7 +75,7 @@ def test_a_profile_learns_what_the_family_has_at_a_position(engine, need):
     assert protloc.ALPHABET[profiles[1][75].argmax()] == "W"
 
 
-@pytest.mark.parametrize("engine", ["hmmer", "blast"])
+@pytest.mark.parametrize("engine", ["embedded", "hmmer", "blast"])
 def test_a_second_round_reaches_a_relative_of_the_relatives(engine, need):
     arguments = protloc.read([protein(1)]), protloc.read(stepping_stones())
     assert 0 not in need(engine).hits(*arguments, Search(0.001, 1), Context()).targets
@@ -191,3 +191,17 @@ def test_blast_profiles_are_those_of_plain_psiblast(need, tmp_path):
     assert np.array_equal(profile, read_pssm(tmp_path / "pssm").scores)
     [(_, later)] = protloc.create("blast", after_last_round=True).profiles(*arguments)
     assert not np.array_equal(profile, later)
+
+
+def test_the_embedded_engine_gives_blasts_bits_and_leaves_the_rest_to_blosum62(need, labelled):
+    query = next(one for one in labelled.proteins.sequences() if len(one) >= 400)[:400]
+    queries, targets = protloc.read([query]), protloc.read([relative(query[:200], 0.6), *TARGETS])
+    ours, theirs = (
+        need(name).hits(queries, targets, Search(), Context()) for name in ("embedded", "blast")
+    )
+    assert ours.targets.tolist() == theirs.targets.tolist() == [0]
+    assert ours.bits == pytest.approx(theirs.bits, rel=0.1)
+    [(_, profile)] = need("embedded").profiles(queries, targets, Search(), Context())
+    alone = single_sequence_profile(queries.codes[:400])
+    assert np.array_equal(profile[210:], alone[210:])
+    assert not np.array_equal(profile[:200], alone[:200])

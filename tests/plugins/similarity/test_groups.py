@@ -115,3 +115,16 @@ def test_identity_is_counted_over_columns_with_gaps():
     pair = "WCWHMYWFKDWCWHMYWF", "WCWHMYWFWCWHLYWF"
     ours, theirs = (np.frombuffer(codes, np.uint8) for codes in protloc.read(pair).as_bytes())
     assert align(ours, theirs, 2, 2, 1000)[1:] == (15, 18, 0, 18, 0, 16)
+
+
+def test_a_copy_is_found_among_many_proteins_of_two_letters():
+    rows = np.random.default_rng(0).choice(list("QS"), (400, 200))
+    originals = ["".join(row) for row in rows]
+    copies = [one[:150] + "W" + one[151:] for one in originals]
+    assert groups(originals + copies, 0.9) == [*range(400)] * 2
+
+
+@given(st.lists(st.text("AQWKX", max_size=45).map("M".__add__), min_size=1, max_size=12))
+def test_groups_do_not_depend_on_the_order(sequences):
+    forwards, backwards = np.array(groups(sequences)), np.array(groups(sequences[::-1])[::-1])
+    assert np.array_equal(forwards == forwards[:, None], backwards == backwards[:, None])
