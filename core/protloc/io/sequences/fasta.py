@@ -145,11 +145,17 @@ def _is_lost_header(lines: Sequence[str], top: int, row: int, header: str, title
     above = next((lines[n].strip() for n in range(row - 1, top, -1) if lines[n].strip()), "")
     if _RESIDUES.fullmatch(line) and not len(line) < min(WORD, len(below), len(above) or WORD):
         return False
-    word, own = line.split()[0], next(iter(header.split()), "")
-    like_own = shape(word) == shape(own) and abs(len(word) - len(own)) <= 1
+    words, own = line.split(), header.split() or [""]
+    like_own = shape(words[0]) == shape(own[0])
     if title:
         return (like_own and len(below) > 4) or len(below) >= WORD
     if not above:
         return False
+    as_long = len(words) == len(own)
+    serial = words[0].isdecimal() or (len(words[0] + own[0]) == 2 and as_long)
+    if is_name(words[0]) or (like_own and serial):
+        return True
+    # Plain words could as well be a message within a protein, so there must be more to go by.
     after_the_end = len(above) not in WRAPS or above.endswith("*")
-    return like_own or is_name(word) or (after_the_end and below[0] in "Mm")
+    signs = after_the_end, below[0] in "Mm", like_own and as_long
+    return sum(signs) > 1

@@ -14,6 +14,9 @@ from protloc.io.sequences.three_line import halves, is_labels
 WORD = 20
 """A run of letters this long is no word."""
 
+GENE_NAME = 6
+"""Nearly all gene names that are letters alone have at most this many."""
+
 WRAPS = {*range(30, 130, 10), 64, 72, 75, 76, 79}
 """The widths at which programs wrap a sequence."""
 
@@ -177,12 +180,17 @@ def _stands_out(lines: Sequence[str], row: int, wrapped: bool) -> bool:
     rare = bool(_RARE.search(line)) and not _RARE.search(rest)
     if len(line) >= WORD:
         return other_case and rare
-    if wrapped:  # a masked stretch is in lower case too, but repeats its letters
-        whole = line[1:].islower() if rest.isupper() else line.isupper() or line.istitle()
-        varied = whole and len(line) > 3 and 2 * len(set(line)) > len(line)
-        return (other_case and (rare or varied)) or (rare and "O" in line)
-    around = [len(other) for other in (*lines[row - 1 : row], *lines[row + 1 : row + 2])]
-    if row == len(lines) - 1:
-        past_the_end = row > 1 and len({*map(len, lines[: row - 1])}) == 1
-        return other_case or rare or (past_the_end and around[0] < len(lines[0]) - 1)
-    return other_case or rare or (around[-1] >= WORD and min(around) > len(line))
+    if wrapped:  # a masked stretch is in lower case too
+        return (rare and (other_case or "O" in line)) or line.lower() in PLACEHOLDERS - {"nan"}
+    return other_case or rare or _out_of_place(lines, row)
+
+
+def _out_of_place(lines: Sequence[str], row: int) -> bool:
+    """Whether a short line stands where a name would: above a sequence, or past its end."""
+    width, is_last = len(lines[row]), row == len(lines) - 1
+    if not is_last:
+        below = lines[row + 1]
+        longer = len(below) >= WORD and (not row or len(lines[row - 1]) > width)
+        return longer and (width <= GENE_NAME or below.startswith("M"))
+    unwrapped = row == 1 and len(lines[0]) > max(WRAPS) and len(lines[0]) % 10 > 0
+    return (unwrapped or len(lines[row - 1]) < len(lines[0]) - 1) and width <= GENE_NAME
