@@ -17,9 +17,11 @@ def check(
 ) -> None:
     """Validate a recipe, or test a plugin against its contract."""
     from protloc.contracts.registry import PLUGIN_KINDS
+    from protloc.evaluation.subjects import kind_of
 
     registry, given = protloc.REGISTRY, options.settings_from(settings)
-    if registry.is_plugin_name(subject, *PLUGIN_KINDS):
+    named = subject.startswith(("model:", "recipe:")) or registry.find("model", subject)
+    if not named and registry.is_plugin_name(subject, *PLUGIN_KINDS):
         from protloc.testing import check_plugin
 
         try:
@@ -28,7 +30,13 @@ def check(
             raise UserError(str(error)) from None
         print(f"{subject}: the plugin keeps its contract.")
         return
+    if kind_of(subject, "recipe") == "model":
+        model = protloc.load(subject, given)
+        print(f"{model.name}: a valid model ({', '.join(one.name for one in model.outputs)}).")
+        return
     recipe = protloc.Recipe.load(subject, given)
-    classifiers = [] if recipe.classifier is None else [recipe.classifier]
-    parts = ", ".join(map(registry.name_of, [*recipe.encoders, *classifiers, *recipe.combiners]))
+    learners = [plan.recipe for plan in recipe.outputs if plan.recipe] or [recipe]
+    plugins = [p for one in learners for p in (*one.encoders, one.classifier, *one.combiners)]
+    decoders = [plan.output.decoder for plan in recipe.outputs]
+    parts = ", ".join(registry.name_of(one) for one in (*plugins, *decoders) if one is not None)
     print(f"{recipe.name}: a valid recipe{'' if recipe.trainable else ' for encode'} ({parts}).")

@@ -13,6 +13,7 @@ def split(
     inputs: options.Inputs,
     labels: options.LabelTable = None,
     label_field: options.LabelField = None,
+    label_map: options.LabelMap = None,
     folds: Annotated[int, Option(metavar="N", help="The number of folds.")] = 5,
     identity: options.Identity = 0.3,
     output: options.Output = None,
@@ -23,6 +24,12 @@ def split(
     files = options.files_from(inputs)
     output_format(output)
     found = protloc.split(
-        files, labels, folds=folds, identity=identity, label_field=label_field, **running
+        files,
+        labels,
+        folds=folds,
+        identity=identity,
+        label_field=label_field,
+        label_map=label_map,
+        **running,
     )
     write_table(found, output)

@@ -153,7 +153,8 @@ def _majority(plan: Plan, calling: Calling, context: Context) -> Evaluation:
         calls = zip(values.argmax(axis=1), tested.proteins.lengths.tolist(), strict=True)
         spans = objects([(Span(labels.classes[column], 1, end),) for column, end in calls])
         scores = attrs.evolve(scores, spans=spans)
-    found = Predictions.from_scores(tested.proteins.ids, labels.classes, scores, multilabel=False)
+    ids = tested.proteins.ids.tolist()
+    found = Predictions.from_scores(ids, labels.classes, scores, multilabel=False)
     whole = Evaluation(
         *(BASELINE, plan.description, tested, plan.folds, found, {}),
         {"recipe": {}, "seed": context.seed}

@@ -64,7 +64,7 @@ class Comparison:
 
     @cached_property
     def unrelated(self) -> Bools | None:
-        """The proteins of which no row has met a close relative, if that is in question and known."""
+        """The proteins of which no row has met a close relative, where they were looked for."""
         exposure = Exposure.join(*(one.exposure for one in self.evaluations.values()))
         return None if exposure is None or exposure.doubts else ~exposure.related
 

@@ -14,6 +14,8 @@ from protloc.learning.grouping import have_relatives
 from protloc.learning.sketches import resemble
 from protloc.running.context import Context
 
+_NO_SKETCH = "a model from an older protloc cannot rule out relatives of its training proteins"
+
 
 @attrs.frozen(eq=False)
 class Exposure:
@@ -68,8 +70,7 @@ class Exposure:
             found.related[rest] = resemble(tested[rest], np.concatenate(sketches))
             found = attrs.evolve(found, sketched=True)
         if len(sketches) < len(partly) and not found.related.all():
-            doubt = "a model from an older protloc cannot tell relatives of its training proteins, so there may be some"
-            return attrs.evolve(found, doubts=(doubt,))
+            return attrs.evolve(found, doubts=(_NO_SKETCH,))
         return found
 
     @classmethod
@@ -100,7 +101,7 @@ class Exposure:
 
     def remark(self) -> str:
         """Words to add to the protocol."""
-        limit = "; a sketch of the training proteins finds few relatives below 50% identity"
+        limit = "; a sketch of the training proteins misses many relatives below 50% identity"
         return (
             f" (optimistic: {self._reasons()})" if self.optimistic else ""
         ) + limit * self.sketched

@@ -81,7 +81,7 @@ def join(first: Labelled, second: Labelled) -> Labelled:
         if theirs is None:
             matrix = np.zeros((len(second.proteins), len(ours.classes)), dtype=bool)
             blank = None if ours.residues is None else np.full(len(second.proteins.codes), -1, "i1")
-            theirs = Labels(ours.classes, matrix, False, ~matrix.any(axis=1), blank)
+            theirs = Labels(ours.classes, matrix, False, np.ones(len(matrix), bool), blank)
         key = label_key if ours.residues is None else str
         keys = [*dict.fromkeys(map(key, ours.classes + theirs.classes))]
         spelling = {key(name): name for name in theirs.classes + ours.classes}

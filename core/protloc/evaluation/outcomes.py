@@ -3,6 +3,7 @@
 A subset weighs its proteins by 0 or 1, and a bootstrap by how often it drew each.
 """
 
+from itertools import pairwise
 from typing import Any, Self
 
 import attrs
@@ -30,7 +31,7 @@ class ProteinOutcomes:
     def of(cls, truth: Labels, found: Predictions) -> Self:
         both = np.packbits(np.hstack([truth.matrix, found.called]), axis=1)
         _, firsts, kinds = np.unique(both, axis=0, return_index=True, return_inverse=True)
-        first_is_true = (likeliest(found) & truth.matrix).any(axis=1)
+        first_is_true = (likeliest(found) & truth.matrix).sum(axis=1) > 0
         return cls(truth[firsts], found.called[firsts], kinds.ravel(), first_is_true)
 
     def measure(self, weights: Floats) -> dict[str, Any]:
@@ -151,5 +152,5 @@ def called_residues(found: Predictions, lengths: Ints) -> list[Ints]:
 def runs(codes: Ints, classes: tuple[str, ...]) -> Spans:
     """Each run of residues of one class."""
     edges = [0, *(np.flatnonzero(np.diff(codes)) + 1).tolist(), len(codes)]
-    spans = zip(edges, edges[1:], strict=False)
+    spans = pairwise(edges)
     return tuple(Span(classes[codes[a]], a + 1, b) for a, b in spans if a < b and codes[a] >= 0)

@@ -92,6 +92,7 @@ class Protocol:
         if held_out is not None:
             return self._held_out(data, held_out, context)
         tested = self._side(data, context)
+        folds: Ints
         if self.fold_column is not None:
             name = self.fold_column if isinstance(self.fold_column, str) else "fold"
             values, folds = np.unique([*map(label_key, data.column(name))], return_inverse=True)

@@ -17,7 +17,7 @@ Subject = Recipe | Model
 
 
 def kind_of(source: Any, preferred: str) -> str:
-    """'recipe' or 'model'. A name that is both means the `preferred` one, unless it has a prefix."""
+    """'recipe' or 'model'. A name of both means the `preferred` one, unless it has a prefix."""
     if not isinstance(source, str | PathLike):
         return "model" if isinstance(source, Model) else "recipe"
     if isinstance(source, str):

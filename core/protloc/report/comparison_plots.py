@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from protloc.evaluation.comparison import BASELINE, Comparison
-from protloc.report.drawing import BLUE, GREY, INK, Plot, labels
+from protloc.io.drawing import BLUE, GREY, INK, Plot, labels
 from protloc.report.evaluation_plots import WIDTH
 from protloc.report.figure_names import METRIC_NAMES
 

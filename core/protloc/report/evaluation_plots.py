@@ -10,7 +10,7 @@ from protloc.evaluation.curves import Curve
 from protloc.evaluation.metrics import NO_CLASS, calibration_bins
 from protloc.evaluation.outcomes import ResidueOutcomes, runs, true_residues
 from protloc.evaluation.result import Evaluation
-from protloc.report.drawing import BLUE, COLOURS, GREY, INK, Plot, labels
+from protloc.io.drawing import BLUE, COLOURS, GREY, INK, Plot, labels
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

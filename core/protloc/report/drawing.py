@@ -1,1 +1,0 @@
-from protloc.io.drawing import *  # noqa: F403
