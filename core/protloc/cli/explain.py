@@ -45,7 +45,12 @@ def explain(
     if plot or report:
         _check_drawing(proteins.ids[rows_named(proteins, ids)].tolist(), plot)
     loaded = protloc.load(model, options.settings_from(settings) if settings else None)
-    chosen = {"ids": ids, "target": target, "window": window, "organism": organism}
+    chosen: options.Keywords = {
+        "ids": ids,
+        "target": target,
+        "window": window,
+        "organism": organism,
+    }
     found = protloc.explain(proteins, loaded, max_identity=max_identity, **chosen, **running)
     found = attrs.evolve(found, options={**found.options, "input": inputs})
     if json or form == "json":

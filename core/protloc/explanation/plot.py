@@ -14,7 +14,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-WIDE, NARROW = 10.0, 3.9
+WIDE = 10.0
+NARROW = 3.9
 """The inches of the plot, for a desk and for a phone."""
 MOST_LANES = 8
 _FLAT = 0.1

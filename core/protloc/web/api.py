@@ -133,7 +133,8 @@ async def _while_wanted(request: Request, work: Future[R], cancel: Callable[[], 
         while (await request.receive())["type"] != "http.disconnect":
             pass
 
-    result, left = asyncio.wrap_future(work), asyncio.create_task(departure())
+    result = asyncio.wrap_future(work)
+    left: asyncio.Future[Any] = asyncio.create_task(departure())
     await asyncio.wait([result, left], return_when=asyncio.FIRST_COMPLETED)
     left.cancel()
     if result.cancel():
