@@ -1,6 +1,5 @@
 """The texts within an input: the files of a folder or a zip, or the sheets of a workbook."""
 
-import csv
 import io
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -12,9 +11,9 @@ from typing import Any
 
 import attrs
 
-from protloc.data import limits
 from protloc.data.errors import UserError
-from protloc.io.text import CHUNK, Source, decode, open_bytes, read_chunks, reading, source_name
+from protloc.io.text import Source, decode, open_bytes, read_chunks, reading, source_name
+from protloc.io.workbooks import read_sheets
 
 _FASTA = "faa|fasta|fa|fas|fst|pep|aa|pro|prot|seq|3line"
 _FLAT = "gb|gbk|gbf|gbff|genbank|gp|gpff|embl|dat"
@@ -48,8 +47,11 @@ def open_texts(source: Source) -> Iterator[list[Text]]:
     name = source_name(source)
     with open_bytes(source) as file:
         with reading(name):
-            packed = file.read() if file.peek(4).startswith(_ZIP) else None
-        yield _unzip(packed, name) if packed else [Text(name, partial(decode, file, name))]
+            is_zip = file.peek(4).startswith(_ZIP)
+            # A zip is read from its end, so any but one on disk must come into memory.
+            on_disk = isinstance(source, str | PathLike) and Path(source).is_file()
+            packed = source if on_disk or not is_zip else io.BytesIO(file.read())
+        yield _unzip(packed, name) if is_zip else [Text(name, partial(decode, file, name))]
 
 
 def _members(name: str, opener: Callable[[], Any]) -> list[Text]:
@@ -60,14 +62,14 @@ def _members(name: str, opener: Callable[[], Any]) -> list[Text]:
     if not name.lower().endswith((".zip", ".xlsx")):
         return [Text(name, chunks, member=True)]
     with reading(name), opener() as file:
-        return [attrs.evolve(text, member=True) for text in _unzip(file.read(), name)]
+        return [attrs.evolve(text, member=True) for text in _unzip(io.BytesIO(file.read()), name)]
 
 
-def _open_zip(packed: bytes, name: str) -> Any:
+def _open_zip(packed: Any, name: str) -> Any:
     import zipfile
 
     try:
-        return zipfile.ZipFile(io.BytesIO(packed))
+        return zipfile.ZipFile(packed)
     except (zipfile.BadZipFile, NotImplementedError, ValueError):
         raise UserError(
             f"{name} is a binary file that starts as a zip or .xlsx does, but is damaged or cut "
@@ -75,15 +77,10 @@ def _open_zip(packed: bytes, name: str) -> Any:
         ) from None
 
 
-def _unzip(packed: bytes, name: str) -> list[Text]:
+def _unzip(packed: Any, name: str) -> list[Text]:
     archive = _open_zip(packed, name)
     if _WORKBOOK in archive.namelist():
-        if sum(entry.file_size for entry in archive.infolist()) > limits.WORKBOOK_BYTES:
-            raise UserError(
-                f"{name} unpacks past the limit of {limits.WORKBOOK_BYTES >> 30} GB. "
-                "Save it as CSV."
-            )
-        return _sheets(packed, name)
+        return _sheets(archive, name)
     if any(entry.flag_bits & 1 for entry in archive.infolist()):
         raise UserError(f"{name} needs a password. Unpack it first.")
     entries = {PurePath(one.filename): one for one in archive.infolist() if not one.is_dir()}
@@ -116,26 +113,11 @@ def _sequence_files(paths: Sequence[PurePath], name: str) -> list[PurePath]:
     return chosen or shown
 
 
-def _sheets(packed: bytes, name: str) -> list[Text]:
-    from python_calamine import CalamineWorkbook
-
-    with reading(name):
-        book = CalamineWorkbook.from_filelike(io.BytesIO(packed))
-        sheets = [sheet for sheet in map(book.get_sheet_by_name, book.sheet_names) if sheet.height]
+def _sheets(archive: Any, name: str) -> list[Text]:
+    sheets = read_sheets(archive, name)
     if len(sheets) < 2:
-        return [Text(name, partial(_as_table, *sheets) if sheets else partial(iter, ()))]
-    return [Text(f"{name}/{one.name}", partial(_as_table, one), member=True) for one in sheets]
-
-
-def _as_table(sheet: Any) -> Iterator[str]:
-    """A sheet as text with tabs, each row on the line of its number."""
-    text = io.StringIO()
-    writer = csv.writer(text, delimiter="\t", lineterminator="\n")
-    for row in sheet.to_python(skip_empty_area=False):
-        cells = [int(c) if isinstance(c, float) and c.is_integer() else c for c in row]
-        writer.writerow(cells if any(cell != "" for cell in cells) else [])
-    content = re.sub(r"\r\n?", "\n", text.getvalue())
-    yield from (content[start : start + CHUNK] for start in range(0, len(content), CHUNK))
+        return [Text(name, next(iter(sheets.values()), partial(iter, ())))]
+    return [Text(f"{name}/{title}", chunks, member=True) for title, chunks in sheets.items()]
 
 
 def unpacked_size(source: Source, most: int) -> int:
@@ -148,7 +130,7 @@ def unpacked_size(source: Source, most: int) -> int:
             content = unpacked.read(most + 1)
             if len(content) > most or not content.startswith(_ZIP) or not depth:
                 return len(content)
-            archive = _open_zip(content, name)
+            archive = _open_zip(io.BytesIO(content), name)
             for entry in archive.infolist():
                 if total <= most:
                     total += size(archive.open(entry), most - total, depth - 1)

@@ -40,9 +40,9 @@ def read_label_map(source: Any) -> Mapping[str, str] | None:
         places = [place for place in named if place is not None] or [0, 1]
         name, pairs = table.name, [*zip(*map(table.cells, places), strict=True)]
     classes: dict[str, str] = {}
-    for label, given in pairs:
+    for label, given in (pair for pair in pairs if pair[0]):
         _refuse_other_encodings([label, given], name)
-        key = label_key(_whole_number(label))
+        key = label_key(whole_number(label))
         if label_key(first := classes.setdefault(key, given)) != label_key(given):
             raise UserError(f"{name} maps '{label}' to both '{first}' and '{given}'. Keep one.")
     return classes
@@ -72,12 +72,18 @@ def class_names(
             return []
         if label in split:
             return [name for part in split[label] for name in classes(part)]
-        return [label if label_map is not None else location_of(label) or label]
+        name = " ".join(label.split())
+        return [name if label_map is not None else location_of(name) or name]
 
     names = {
         cell: SEPARATOR.join(dict.fromkeys(n for part in found for n in classes(part) if n.strip()))
         for cell, found in parts.items()
     }
+    if label_map:
+        given = {label_key(one) for name in label_map.values() for one in name.split(SEPARATOR)}
+        found = {one: None for name in names.values() if name for one in name.split(SEPARATOR)}
+        if unmapped := [name for name in found if label_key(name) not in given]:
+            log.warning("Not in the label map, so classes of their own: %s.", some(unmapped))
     return [names[cell] for cell in cells]
 
 
@@ -94,17 +100,26 @@ def _parts(cell: str, uniprot: bool) -> list[str]:
         return uniprot_locations(cell)
     if _LIST.fullmatch(cell):  # a list, as pandas or R writes one into a cell
         return [name for _, name in re.findall(r"""(['"])(.*?)\1""", cell)]
-    return [_whole_number(part.strip()) for part in cell.split(SEPARATOR) if part.strip()]
+    return [whole_number(part.strip()) for part in cell.split(SEPARATOR) if part.strip()]
 
 
-def _whole_number(label: str) -> str:
-    """1 for 1.0, as a column with empty cells gets saved."""
-    return re.sub(r"^([+-]?\d+)(\.0+|,00?)$", r"\1", label.replace("\N{MINUS SIGN}", "-"))
+def whole_number(label: str) -> str:
+    """1 for 1.0 or 1.000e+00, as programs save a column of numbers. Other labels stay."""
+    text = label.replace("\N{MINUS SIGN}", "-")
+    if re.fullmatch(r"[+-]?\d+(\.0+|,00?)|[+-]?\d(\.\d+)?[eE]\+0\d", text):
+        number = float(text.replace(",", "."))
+        return str(int(number)) if number.is_integer() else text
+    return text
+
+
+def is_no_label(label: str) -> bool:
+    """Whether a cell says that nothing is known, or holds a spreadsheet's error."""
+    return label_key(label) in _NO_LABEL or bool(_SPREADSHEET_ERROR.fullmatch(label))
 
 
 def _no_labels(labels: Sequence[str]) -> set[str]:
     """Those that mean 'no label'. 'none' can be a class, and '-' is one beside '+'."""
-    absent = {x for x in labels if label_key(x) in _NO_LABEL or _SPREADSHEET_ERROR.fullmatch(x)}
+    absent = set(filter(is_no_label, labels))
     if "+" not in labels:
         absent |= {label for label in labels if not label.strip("-.?\u2013\u2014")}
     nones = {label for label in labels if label.lower() == "none"}

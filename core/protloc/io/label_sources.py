@@ -13,8 +13,8 @@ from protloc.data.errors import UserError, some
 from protloc.data.labels import label_key
 from protloc.data.proteins import Proteins
 from protloc.data.targets import Target
-from protloc.io import gff
 from protloc.io.containers import SUFFIXES
+from protloc.io.label_spans import GFF3_START, read_features, residue_labels
 from protloc.io.label_tables import (
     id_column,
     label_cells,
@@ -175,7 +175,7 @@ def _from_file(source: Source, proteins: Proteins, field: str | None) -> LabelSo
         file: Any = io.BytesIO(opened.read())
     file.name = name
     start = file.getvalue()[: 2**16].decode("utf-8-sig", "replace").replace("\r", "\n").lstrip()
-    if gff.FIRST_LINE.match(start):
+    if GFF3_START.match(start):
         return _from_gff(read_text(file), name, proteins)
     if re.match(r">.*\n+[^>\s][^\t,\n]*(\n|$)", start):
         records = [one.partition("\n") for one in f"\n{read_text(file).lstrip()}".split("\n>")[1:]]
@@ -190,14 +190,14 @@ def _label_line(body: str) -> str:
 
 
 def _from_gff(text: str, name: str, proteins: Proteins) -> LabelSource:
-    features = gff.read_features(text, name)
+    features = read_features(text, name)
     listed = _take(list(features.values()), match_rows(proteins, list(features), name))
 
     def cells(target: Target) -> list[Sequence[str]] | None:
         if not target.by_residue:
             return None
         return [
-            gff.residue_labels(spans, length, target, name) if spans != "" and length else ""
+            residue_labels(spans, length, target, name) if spans != "" and length else ""
             for spans, length in zip(listed, proteins.lengths.tolist(), strict=True)
         ]
 

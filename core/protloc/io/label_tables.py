@@ -1,11 +1,14 @@
 """Finding the labels and the ids among a table's columns, and joining its rows to proteins."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from itertools import compress
 
 from protloc.data.errors import UserError, counted, some
 from protloc.data.labels import SEPARATOR, label_key
 from protloc.data.proteins import Proteins
+from protloc.io.label_names import is_no_label, whole_number
 from protloc.io.tables import (
     ID_COLUMNS,
     LABEL_COLUMNS,
@@ -17,8 +20,7 @@ from protloc.io.tables import (
 from protloc.io.text import Source
 from protloc.running.context import log
 
-_YES = {"1", "1.0", "1,0", "true", "yes"}
-_NO = {"0", "0.0", "0,0", "false", "no", "", "na", "nan"}
+_TICKS = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False}
 _NOT_CLASSES = ("fold", "split", "partition", "test", "train", "weight", "reviewed")
 
 
@@ -80,6 +82,7 @@ def label_cells(table: Table, field: str | None, ids: int | None = None) -> list
         place
         for place, name in enumerate(table.columns)
         if place != ids and not is_row_names(name) and find_column([name], _NOT_CLASSES) is None
+        if any(row[place] for row in table.rows)
     ]
     headed = table.columns[0] != "1"
     if headed and len(ticks := [place for place in others if _is_ticks(table, place)]) > 1:
@@ -93,16 +96,31 @@ def label_cells(table: Table, field: str | None, ids: int | None = None) -> list
     return table.cells(others[0])
 
 
+@lru_cache(maxsize=256)
+def _tick(cell: str) -> bool | None:
+    """What a cell of a 0/1 column says, or None if it is no such cell."""
+    return False if is_no_label(cell) else _TICKS.get(whole_number(cell).lower())
+
+
 def _is_ticks(table: Table, place: int) -> bool:
-    values = {row[place].lower() for row in table.rows}
-    return values <= _YES | _NO and not values.isdisjoint(_YES | {"0", "0.0", "false"})
+    """A few other cells are allowed here, so that they are refused and lose no class."""
+    counts = Counter(row[place] for row in table.rows)
+    known = {cell: count for cell, count in counts.items() if not is_no_label(cell)}
+    ticks = sum(count for cell, count in known.items() if _tick(cell) is not None)
+    return ticks > 0.75 * sum(known.values())
 
 
 def _ticked(table: Table, places: Sequence[int]) -> list[str]:
     names = [table.columns[place] for place in places]
-    if wrong := [name for name, p in zip(names, places, strict=True) if not _is_ticks(table, p)]:
-        raise UserError(f"{table.name}: the column '{wrong[0]}' must hold only 0 and 1.")
-    ticks = [[cell.lower() in _YES for cell in table.cells(place)] for place in places]
+    ticks = [[*map(_tick, table.cells(place))] for place in places]
+    for place, column in zip(places, ticks, strict=True):
+        if None in column:
+            row = column.index(None)
+            raise UserError(
+                f"{table.at(row)}: '{some([table.rows[row][place]])}' in the column "
+                f"'{table.columns[place]}' is neither 0 nor 1. Correct it, or list the columns "
+                "of classes as --label-field A,B."
+            )
     return [SEPARATOR.join(compress(names, row)) for row in zip(*ticks, strict=True)]
 
 
@@ -112,9 +130,8 @@ def refuse_contradictions(table: Table, ids: int, labels: Sequence[str]) -> None
     for row, (name, label) in enumerate(zip(table.cells(ids), labels, strict=True)):
         other = first.setdefault(name, label)
         if name and other != label and label_key(other) != label_key(label):
-            line = f", line {table.lines[row]}" if table.lines else ""
             raise UserError(
-                f"{table.name}{line}: {some([name])} is labelled both '{some([other])}' and "
+                f"{table.at(row)}: {some([name])} is labelled both '{some([other])}' and "
                 f"'{some([label])}'. Keep one row, with a;b for two locations."
             )
 

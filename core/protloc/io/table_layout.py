@@ -40,11 +40,20 @@ def find_layout(
         return None
     # Cells may hold more commas than a row has delimiters, but not in every row.
     usual = max("\t,;", key=lambda delimiter: sum(delimiter in line for line in lines))
-    for number, line in enumerate(lines):
-        delimiter = usual if usual in line else " "
-        if not line.startswith("#") and is_row(_cells(line, delimiter)):
-            return _around(lines[: number + 1], delimiter, is_row)
+    for delimiter in (usual, " "):
+        rows, reader, line = [], split_cells(_ended(lines), delimiter, strict=False), 0
+        for cells in reader:
+            text, row = lines[line], [cell.strip() for cell in cells]
+            if any(row) and (delimiter == usual or usual not in text):
+                rows.append((line, row))
+                if not text.startswith("#") and is_row(row):
+                    return _around(rows, delimiter, is_row)
+            line = reader.line_num
     return None
+
+
+def _ended(lines: Iterable[str]) -> Iterable[str]:
+    return (line.removesuffix("\n") + "\n" for line in lines)
 
 
 def _delimiter(line: str) -> str:
@@ -57,15 +66,19 @@ def _cells(line: str, delimiter: str) -> list[str]:
     return [cell.strip() for cell in next(split_cells([line], delimiter, strict=False), [])]
 
 
-def _around(lines: Sequence[str], delimiter: str, is_row: RowTest) -> Layout:
-    """The table of which the last line is a row. It goes up as far as lines are as wide."""
-    rows = [(n, cells) for n, line in enumerate(lines) if any(cells := _cells(line, delimiter))]
-    below, top = None, rows.pop()
-    width = len(top[1])
-    while rows and width - 1 <= len(rows[-1][1]) <= width and sum(map(bool, rows[-1][1])) > 1:
-        below, top = top[1], rows.pop()
-    headed = below is not None and not is_row(top[1]) and not _alike(top[1], below)
-    return Layout(top[0], delimiter, headed)
+def _around(rows: list[tuple[int, list[str]]], delimiter: str, is_row: RowTest) -> Layout:
+    """The table of which the last of `rows` is one. It goes up as far as lines are as wide."""
+    (line, top), headed = rows.pop(), False
+    width = len(top)
+    for number, row in reversed(rows):
+        filled = sum(map(bool, row))
+        is_title = filled == 1 and (len(row) > 2 or row[1:] == [""]) and not _alike(row, top)
+        # A row of group names above the header is as wide, but has fewer cells filled.
+        is_groups = headed and filled < sum(map(bool, top))
+        if is_title or is_groups or not width - 1 <= len(row) <= width:
+            break
+        line, top, headed = number, row, not is_row(row) and not _alike(row, top)
+    return Layout(line, delimiter, headed)
 
 
 def _alike(row: list[str], other: list[str]) -> bool:

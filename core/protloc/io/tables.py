@@ -52,6 +52,10 @@ class Table:
     rows: list[list[str]]
     lines: list[int]
 
+    def at(self, row: int) -> str:
+        """Where a row is, for a message."""
+        return f"{self.name}, line {self.lines[row]}" if self.lines else self.name
+
     def place(self, name: str) -> int:
         """Where a column is, whatever its case."""
         place = find_column(self.columns, [name])
@@ -88,7 +92,7 @@ class Table:
                     values[row, column] = float(text.replace(",", ".") if decimal_comma else text)
             except ValueError:
                 raise UserError(
-                    f"{self.name}, line {self.lines[row]}: '{cell[:40]}' in column "
+                    f"{self.at(row)}: '{cell[:40]}' in column "
                     f"'{self.columns[places[column]]}' is not a plain number. Write it as 1234.5."
                 ) from None
         return values

@@ -215,3 +215,11 @@ def test_the_unpacked_size_counts_archives_within_archives_and_stops():
 def test_a_workbook_holds_labels_too():
     labels = io.BytesIO(workbook(sheet=[["id", "label"], ["b", 0], ["a", 1]]))
     assert protloc.read_labelled(io.StringIO(FASTA), labels).labels.names() == ["1", "0"]
+
+
+def test_a_stray_cell_far_out_is_refused_before_it_fills_memory(tmp_path):
+    book = Workbook()
+    book.active["A1"], book.active["XFD90000"] = "sequence", "stray"
+    book.save(tmp_path / "book.xlsx")
+    with pytest.raises(UserError, match="Delete stray cells"):
+        protloc.read(tmp_path / "book.xlsx")

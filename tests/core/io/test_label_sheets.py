@@ -34,11 +34,19 @@ def cleaned(*labels, **options):
         "label\tfold\nP1\tx\t1\nP2\ty\t1\nP3\tx\t2\n",
         '"id" "label"\n"1" "P1" "x"\n"2" "P2" "y"\n"3" "P3" "x"\n',
         "id,fold,x,y,size\nP1,0,1,0,30\nP2,1,0,1,40\nP3,0,1.0,0.0,50\n",
+        ",places,\nid,x,y\nP1,1.0e+00,n/a\nP2,0,1\nP3,1,0\n",
+        "P1,x,\nP2,y,\nP3,x,\n",
         "id,x,y\nP1,TRUE,FALSE\nP2,,TRUE\nP3,TRUE,\n",
     ],
 )
 def test_a_sheet_of_any_shape_gives_the_same_labels(table):
     assert names(table) == ["x", "y", "x"]
+
+
+def test_a_stray_cell_in_a_column_of_ticks_is_named_and_loses_no_class():
+    rows = "".join(f"P{n},1,0,{'maybe' if n == 3 else 1}\n" for n in range(1, 9))
+    with pytest.raises(UserError, match="line 4: 'maybe' in the column 'z'"):
+        names(f"id,x,y,z\n{rows}")
 
 
 def test_the_label_field_chooses_among_columns():

@@ -48,12 +48,16 @@ def _from_items(source: Any) -> Records:
     if set(map(type, items)) - {str}:
         descriptions = [*map(_description, items)]
         items = [_as_text(item, ids[n] if ids else f"seq{n + 1}") for n, item in enumerate(items)]
-    if items and (items[0].lstrip().startswith(">") or SUFFIXES.search(items[0][-30:])):
+    if items and (items[0].lstrip().startswith(">") or _is_file_name(items[0])):
         raise UserError(
             f"'{items[0][:40]}' is not a sequence. Give FASTA text as io.StringIO(text), and "
             "several files as a list of pathlib.Path."
         )
     return Records.of("The input", pack(items), ids, None, descriptions)
+
+
+def _is_file_name(text: str) -> bool:
+    return bool((suffix := SUFFIXES.search(text[-30:])) and suffix[0].islower())
 
 
 def _description(item: Any) -> str:

@@ -36,13 +36,12 @@ def bare_sequence(text: str, name: str) -> Records:
     lines = [line for line in lines if re.search("[A-Za-z]", line)]
     if not lines:
         raise NoProteins(f"{name} holds no sequence. {_REMEDY}")
-    cells = [len(re.findall(r"[^\t,;]*[A-Za-z][^\t,;]*", line[:5000])) for line in lines[:3]]
-    if min(cells) > 1 and (len(lines) > 1 or re.match(r"\s*[A-Za-z_]+\d", lines[0])):
+    packed = pack(["\n" + text])
+    if _is_table([line[:5000] for line in lines[:3]], is_sequence=not packed.faults):
         raise NoProteins(
             f"{name} is a table without a 'sequence' column; it starts: {some(lines[:1])} "
             "Names and accessions are not enough: add that column, or give FASTA."
         )
-    packed = pack(["\n" + text])
     plain = all(re.fullmatch(r"\s*[A-Za-z]+\*?\s*", line) for line in lines)
     if len(lines) > 1 and not packed.faults:
         _refuse_several(sequence_lines("\n" + text), name)
@@ -51,6 +50,14 @@ def bare_sequence(text: str, name: str) -> Records:
     if 0 < packed.ends[0] - packed.starts[0] <= GENE_NAME:
         packed.remarks[0] = "read as a peptide. If it is a gene's name, bring the sequence instead"
     return Records.of(name, packed, ["seq1"], lambda row, line: line)
+
+
+def _is_table(lines: list[str], is_sequence: bool) -> bool:
+    """Whether lines are rows of cells. A numbered sequence has tabs too, and prose has commas."""
+    cell = "[A-Za-z]" if is_sequence else r"\w"
+    if min(len(re.findall(rf"[^\t,;]*{cell}[^\t,;]*", line)) for line in lines) < 2:
+        return False
+    return len(lines) > 1 or (not is_sequence and bool(re.match(r"\s*\w+[\t,;]", lines[0])))
 
 
 def _refuse_several(lines: list[str], name: str) -> None:

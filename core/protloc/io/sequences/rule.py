@@ -40,7 +40,7 @@ _AS_TYPED = {
     **dict.fromkeys((*range(0x2010, 0x2016), 0x2212), ord("-")),
     **dict.fromkeys((*range(0x200B, 0x2010), 0x1A, 0xAD, 0x2060, 0xFEFF), None),  # invisible
 }
-_TEXT = "is prose or other text, not sequence. Remove it, or put '>' before it if it is a header"
+_TEXT = "is prose or other text, not sequence. Leave only residues (a header needs its '>')"
 _LABELS = "looks like labels of residues. Remove it, or give every record such a line"
 
 

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 from protloc.data.errors import UserError
 from protloc.data.targets import Target
 
-FIRST_LINE = re.compile(r"##gff-version|(#.*\n)*([^\t\n]*\t){3}\d+\t\d+\t[^\t\n]*\t[-+.?]\t")
+GFF3_START = re.compile(r"##gff-version|(#.*\n)*([^\t\n]*\t){3}\d+\t\d+\t[^\t\n]*\t[-+.?]\t")
 
 BETWEEN = "none"
 """The label of the residues that no span covers."""
