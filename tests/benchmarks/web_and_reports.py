@@ -1,6 +1,6 @@
 """How fast an explanation, the server under load and a large report are.
 
-python tests/benchmarks/web_and_reports.py ../shared/inputs/proteomes/yeast_ncbi.faa.gz [MODEL]
+python tests/benchmarks/web_and_reports.py PROTEOME [MODEL]
 """
 
 import os
@@ -70,15 +70,13 @@ def load_server(client, proteome, sequence):
     show("meanwhile, one protein", predictions)
 
 
-def time_report(classes, path):
-    scores = protloc.Scores(np.random.default_rng(0).dirichlet([0.3] * len(classes), 20_000), True)
-    ids = [f"sp|Q{number:05}|PROTEIN_{number}" for number in range(20_000)]
-    found = protloc.Predictions.from_scores(ids, classes, scores, False)
-    show("write a report of 20,000", [seconds(lambda: protloc.write_report(found, path))])
+def time_report(found, path):
+    show(f"write a report of {len(found):,}", [seconds(lambda: protloc.write_report(found, path))])
     print(f"its size: {path.stat().st_size / 1e6:.1f} MB")
     with sync_playwright() as driver:
         options = {
             "executable_path": shutil.which("chromium"),
+            "args": ["--disable-background-networking", "--disable-component-update"],
             "chromium_sandbox": os.getuid() != 0,
         }
         page = driver.chromium.launch(**options).new_page()
@@ -98,16 +96,23 @@ def time_report(classes, path):
 
         page.goto(path.as_uri())
         show("open it", [busy()])
-        search, headings = page.locator("input"), page.locator("thead button").all()[:3]
-        show("search", [stall(search.fill, text) for text in ("q", "q1", "q19999", "")])
+        search, place = page.get_by_label("Search"), page.get_by_label("Location", exact=True)
+        texts = "k", "kinase", ", ".join(found.ids[::20]), ""
+        show("search", [stall(search.fill, text) for text in texts])
+        show(
+            "filter",
+            [stall(place.select_option, name) for name in (*found.labels[0].split(";"), "")],
+        )
+        headings = page.locator("thead button").all()
         show("sort", [stall(heading.dispatch_event, "click") for heading in headings[::-1]])
+        show("show all rows", [stall(page.get_by_text("Show all rows").dispatch_event, "click")])
 
 
 if __name__ == "__main__":
-    proteome, name = Path(sys.argv[1]), (sys.argv[2:] or ["eukaryote"])[0]
+    proteome, name = Path(sys.argv[1]), (sys.argv[2:] or ["auto"])[0]
     model, proteins = protloc.load(name), protloc.read(proteome)
     (sequence,) = proteins[int(np.abs(proteins.lengths - 500).argmin())].sequences()
     time_explain(sequence, name, model)
     time_server(proteome, sequence, name)
     with tempfile.TemporaryDirectory() as folder:
-        time_report(model.classes, Path(folder) / "report.html")
+        time_report(model.predict(proteins), Path(folder) / "report.html")

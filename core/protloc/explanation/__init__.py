@@ -17,6 +17,7 @@ from protloc.explanation.decoys import encoder_effects
 from protloc.explanation.evidence import Evidence, in_place_of
 from protloc.explanation.masking import find_stretches, residue_effects
 from protloc.explanation.naming import rows_named
+from protloc.explanation.relatives import RELATIVES, with_relatives_held
 from protloc.explanation.result import Explanation, Explanations
 from protloc.io.sequences import as_files, read
 from protloc.io.text import source_name
@@ -94,8 +95,13 @@ def _explain_one(
         protein = protein.with_traits(organism=found.extras["organism"])
     if column is None:
         column = int(np.where(found.called[0], found.scores[0], -np.inf).argmax())
-    evidence = Evidence(model.first_output(), context, column)
+    model = model.first_output()
+    evidence = Evidence(with_relatives_held(model), context, column)
     effects = residue_effects(protein, window, evidence)
+    encoders = encoder_effects(protein, evidence) if found.own_spans is None else {}
+    if any(found.extras.get("relative", ())):
+        alone = Evidence(model.with_max_identity(0), context, column)
+        encoders[RELATIVES] = float(evidence.strength(found)[0] - alone.of(protein)[0])
     called = [called_track(spans) for spans in found.spans if spans]
     return Explanation(
         protein,
@@ -103,7 +109,7 @@ def _explain_one(
         model.classes[column],
         effects,
         find_stretches(protein, effects, evidence),
-        encoder_effects(protein, evidence) if found.own_spans is None else {},
+        dict(sorted(encoders.items(), key=lambda item: -abs(item[1]))),
         (*called, *(track.annotate(protein, context) for track in tracks)),
     )
 

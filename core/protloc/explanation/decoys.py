@@ -28,7 +28,7 @@ _PERCENT = np.array([8, 1, 5, 7, 4, 7, 2, 6, 6, 10, 2, 4, 5, 4, 6, 7, 5, 7, 1, 3
 
 
 def encoder_effects(protein: Proteins, evidence: Evidence) -> dict[str, float]:
-    """The mean evidence lost for each name of a block of features, the largest first.
+    """The mean evidence lost for each name of a block of features.
 
     A classifier that reads residues itself counts as an encoder.
     """
@@ -47,8 +47,7 @@ def encoder_effects(protein: Proteins, evidence: Evidence) -> dict[str, float]:
     copies = in_place_of(protein, np.tile(protein.codes, count), np.full(count, length))
     found = misled.of(copies)
     lost = found[0] - found[1:].reshape(-1, DECOYS).mean(axis=1)
-    effects = zip(trial.names, lost.tolist(), strict=False)
-    return dict(sorted(effects, key=lambda item: -abs(item[1])))
+    return dict(zip(trial.names, lost.tolist(), strict=False))
 
 
 @attrs.frozen(eq=False)

@@ -15,13 +15,6 @@ from protloc.data.errors import counted
 
 MINUS = "\N{MINUS SIGN}"
 MISSING = "\N{EN DASH}"
-METRIC_NAMES = {
-    "accuracy": "Accuracy",
-    "balanced_accuracy": "Balanced accuracy",
-    "mcc": "MCC",
-    "micro_f1": "Micro F1",
-    "macro_f1": "Macro F1",
-}
 
 
 def render(template: str, **values: Any) -> str:
@@ -72,6 +65,5 @@ def _environment() -> jinja2.Environment:
         "version": __version__,
         "versions": versions,
         "today": date.today,
-        "metric_names": METRIC_NAMES,
     }
     return environment

@@ -183,6 +183,21 @@ def test_a_stretch_is_measured_with_the_traits_of_its_protein():
     assert one.encoders["traits"] == pytest.approx(0, abs=1e-6)  # the decoys have them too
 
 
+def test_relatives_are_held_while_masking_and_their_effect_is_that_of_searching_none():
+    labels = ["secreted", "cytoplasm"] * 20
+    founders = [protein(label, 150, seed) for seed, label in enumerate(labels)]
+    family = [*founders, *(one[:-20] + "G" * 20 for one in founders)]
+    recipe = {"encoder": [{"use": "relatives", "ceilings": [1]}], "classifier": "logistic"}
+    model = protloc.train(recipe, family, labels * 2, identity=1.0)
+    # Masking would bring the protein's own entry under this limit.
+    assert protloc.explain(family[:1], model, max_identity=0.95)[0].stretches == ()
+    one = protloc.explain(family[:1], model)[0]
+    chances = one.score, model.predict(family[:1], max_identity=0).scores[0, 1]
+    with_them, without = (np.log(chance / (1 - chance)) for chance in chances)
+    assert with_them > without + 1
+    assert one.encoders == pytest.approx({"relatives": with_them - without})
+
+
 def test_what_the_model_calls_is_a_track_and_is_put_in_words(plain):
     sequence = (
         f"{PLANTED['sec']}DEKR{PLANTED['helix']}DEKR{PLANTED['helix']}{PLANTED['gpi-anchor']}"
