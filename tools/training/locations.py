@@ -5,9 +5,12 @@ and from constructs. A protein that swissprot marks as near a test is left out, 
 it. Fold 0 is for `figures` alone.
 """
 
+import tempfile
 from pathlib import Path
 
+import numpy as np
 import pandas
+from sklearn.metrics import f1_score
 
 import protloc
 
@@ -42,6 +45,54 @@ def examples(name: str, data: Path) -> pandas.DataFrame:
 
 def build(name: str, data: Path, jobs: int | None = None) -> protloc.Model:
     return protloc.train(f"recipe:{name}", examples(name, data).reset_index(drop=True), jobs=jobs)
+
+
+def figures(name: str, model: protloc.Model, data: Path) -> str:
+    """The card's figures on fold 0: without relatives, and with each of two kinds."""
+    test = read_set(data, _curated_set(name)).query("fold == '0'")
+    with tempfile.TemporaryDirectory() as folder:
+        natural = examples(name, data).query("~id.str.startswith('construct')")
+        natural[["id", "sequence", "label"]].to_csv(
+            path := Path(folder, "own.tsv"), sep="\t", index=False
+        )
+        protocols = {
+            "Without relatives": model.with_max_identity(0),
+            "With relatives among its training proteins only": model.with_settings(
+                {"reference": path}
+            ),
+            "With all bundled relatives below 70% identity": model.with_max_identity(0.7),
+        }
+        lines = [f"{words}: {_measured(one, test)}" for words, one in protocols.items()]
+    about = (
+        f"On the {len(test):,} proteins of fold 0 of {_curated_set(name)}, with no organism given."
+    )
+    return "\n".join([about, *lines])
+
+
+def _measured(model: protloc.Model, test: pandas.DataFrame) -> str:
+    found = model.predict(test[["id", "sequence"]], jobs=1)
+    truth = np.array([[one in label.split(";") for one in model.classes] for label in test.label])
+    f1 = f1_score(truth, found.called, average=None)
+    error = max(map(_calibration_error, truth.T, np.nan_to_num(found.scores).T))
+    if model.multilabel:
+        first = f"micro F1 {f1_score(truth, found.called, average='micro'):.3f}"
+        membrane = (found.to_pandas().p_membrane >= 0.5).to_numpy()
+        last = f"membrane or not, {np.mean(membrane == (test.membrane == 'M')):.1%} right"
+    else:
+        right, hard = (truth & found.called).any(axis=1), (test.benchmark == "1").to_numpy()
+        first = f"accuracy {right.mean():.3f}"
+        last = f"accuracy {right[hard].mean():.3f} on the {hard.sum()} benchmark proteins"
+    each = ", ".join(f"{one} {value:.2f}" for one, value in zip(model.classes, f1, strict=True))
+    return (
+        f"{first}, macro F1 {f1.mean():.3f}, greatest calibration error of a class {error:.3f}; "
+        f"{last}. F1: {each}."
+    )
+
+
+def _calibration_error(truth: protloc.Bools, chances: protloc.Floats) -> float:
+    """The expected calibration error over ten equal bins."""
+    bins = np.minimum(10 * chances, 9).astype(int)
+    return float(np.abs(np.bincount(bins, chances - truth)).sum() / len(truth))
 
 
 def _without(rows: pandas.DataFrame, others: pandas.DataFrame) -> pandas.DataFrame:
