@@ -1,15 +1,17 @@
 """Grammars: which segments a protein may have, in what order and how long."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, Self
 
 import attrs
 import numpy as np
 
-from protloc import Bools, Floats, Ints, Span, UserError, param, stored, suggest
+from protloc import Bools, Floats, Ints, Proteins, Span, UserError, param, stored, suggest
 from protloc_plugins.decoders.lattice import Lattice
 
 MOST_STATES = 200
+
+ANY_CLASS = "*"
 
 _ANY_LENGTH = 2**40
 
@@ -19,8 +21,12 @@ _ANY_LENGTH = 2**40
 class State:
     """One kind of segment."""
 
-    emits: tuple[str, ...] | None = param(
-        None, "The classes whose probabilities its residues add up. By default, its own name."
+    emits: dict[str, float] | tuple[str, ...] | None = param(
+        None,
+        "The classes whose probabilities it adds up, or a share of each; '*' is all others. "
+        "By default, its own name.",
+        above=0,
+        at_most=1,
     )
     span: str | None = param(
         None, "The class of the span that it gives, or '' for none. By default, the first emitted."
@@ -39,24 +45,30 @@ class State:
         "Classes of an earlier output. Where that has run, the state is exactly their spans.",
     )
 
-    def emitted(self, name: str) -> tuple[str, ...]:
-        return (name,) if self.emits is None else self.emits
+    def emitted(self, name: str) -> dict[str, float]:
+        emits = (name,) if self.emits is None else self.emits
+        return emits if isinstance(emits, dict) else dict.fromkeys(emits, 1.0)
 
     def reported(self, name: str) -> str:
-        return next(iter(self.emitted(name)), "") if self.span is None else self.span
+        first = next(iter(self.emitted(name)), "")
+        return (first if first != ANY_CLASS else "") if self.span is None else self.span
 
     def is_tied(self, traits: Mapping[str, Any]) -> bool:
         return any(isinstance(traits[output], tuple) for output in self.covers)
 
-    def is_possible(self, name: str, traits: Mapping[str, Any]) -> bool:
+    def is_open(self, name: str, protein: Proteins, traits: Mapping[str, Any]) -> bool:
         if self.is_tied(traits):
             return bool(self.covered(traits))
-        wanted = all(traits[trait] in values for trait, values in self.when.items())
+        wanted = all(protein.may_be(trait, values)[0] for trait, values in self.when.items())
         return wanted and bool(self.emitted(name))
 
     def covered(self, traits: Mapping[str, Any]) -> list[Span]:
         pairs = self.covers.items()
         return [span for key, names in pairs for span in traits[key] if span.name in names]
+
+
+def traits_read(states: Mapping[str, State]) -> tuple[str, ...]:
+    return tuple(sorted({name for one in states.values() for name in (*one.when, *one.covers)}))
 
 
 def check_grammar(states: Mapping[str, State]) -> None:
@@ -104,20 +116,25 @@ class Choice:
 
     lattice: Lattice
     emissions: Floats
-    """1 where a state emits a class: (classes, states)."""
+    """The share of each class that a state emits: (classes, states)."""
     kinds: Ints
     """The class of each state's span, or -1."""
     tied: dict[int, State]
 
     @classmethod
-    def of(
-        cls, grammar: Mapping[str, State], classes: Sequence[str], traits: Mapping[str, Any]
-    ) -> "Choice":
-        states = {name: one for name, one in grammar.items() if one.is_possible(name, traits)}
+    def of(cls, grammar: Mapping[str, State], classes: Sequence[str], protein: Proteins) -> Self:
+        traits = {name: protein.trait(name)[0] for name in traits_read(grammar)}
+        states = {name: one for name, one in grammar.items() if one.is_open(name, protein, traits)}
         places = {name: place for place, name in enumerate(states)}
         tied = {places[name]: one for name, one in states.items() if one.is_tied(traits)}
         # The earlier output has already judged a tied span, and reports it.
-        free = {"emits": tuple(classes), "span": "", "least": 1, "most": None, "cost": 0.0}
+        free: dict[str, Any] = {
+            "emits": (ANY_CLASS,),
+            "span": "",
+            "least": 1,
+            "most": None,
+            "cost": 0.0,
+        }
         states |= {n: attrs.evolve(one, **free) for n, one in states.items() if places[n] in tied}
         each = states.values()
         steps = {(places[a], places[b]) for a in states for b in states[a].next if b in states}
@@ -131,7 +148,8 @@ class Choice:
             sources,
             targets,
         )
-        emissions = [[c in one.emitted(name) for name, one in states.items()] for c in classes]
+        emitted = [one.emitted(name) for name, one in states.items()]
+        emissions = [[one.get(name, one.get(ANY_CLASS, 0)) for one in emitted] for name in classes]
         spans = [one.reported(name) for name, one in states.items()]
         kinds = np.array([classes.index(span) if span else -1 for span in spans], dtype=np.int64)
         return cls(lattice, np.array(emissions, dtype=np.float32), kinds, tied)

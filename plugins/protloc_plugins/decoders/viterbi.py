@@ -21,7 +21,7 @@ from protloc import (
     read_text,
     suggest,
 )
-from protloc_plugins.decoders.grammar import Choice, State, check_grammar
+from protloc_plugins.decoders.grammar import ANY_CLASS, Choice, State, check_grammar, traits_read
 from protloc_plugins.decoders.lattice import best_path, posteriors
 from protloc_plugins.kernels.probabilities import softmax
 
@@ -57,6 +57,11 @@ class Viterbi(Decoder):
         elif self.grammar is not None:
             check_grammar(self.grammar)
 
+    @property
+    def traits(self) -> tuple[str, ...]:
+        """The traits and earlier outputs that it heeds."""
+        return traits_read(self.grammar) if isinstance(self.grammar, dict) else ()
+
     def states(self, classes: Sequence[str]) -> dict[str, State]:
         if isinstance(self.grammar, dict):
             return self.grammar
@@ -66,7 +71,7 @@ class Viterbi(Decoder):
     def check(self, classes: Sequence[str]) -> None:
         for name, state in self.states(classes).items():
             for named in filter(None, (*state.emitted(name), state.reported(name))):
-                if named not in classes:
+                if named not in classes and (named != ANY_CLASS or named == state.span):
                     raise UserError(
                         f"The grammar's state '{name}' needs the class '{named}', which no residue "
                         f"is labelled with. {suggest(named, classes)}"
@@ -77,8 +82,7 @@ class Viterbi(Decoder):
     ) -> Scores:
         assert scores.residues is not None
         states = self.states(classes)
-        names = {name for state in states.values() for name in (*state.when, *state.covers)}
-        columns = {name: proteins.trait(name).tolist() for name in sorted(names)}
+        columns = {name: proteins.trait(name).tolist() for name in self.traits}
         values = np.zeros((len(proteins), len(classes)))
         values[~scores.answered] = np.nan
         spans = np.empty(len(proteins), dtype=object)
@@ -88,7 +92,7 @@ class Viterbi(Decoder):
             traits = {name: column[row] for name, column in columns.items()}
             key = tuple(map(_without_places, traits.values()))
             if key not in choices:
-                choices[key] = Choice.of(states, classes, traits)
+                choices[key] = Choice.of(states, classes, proteins[row])
             residues = scores.residues[row]
             if len(residues) and choices[key].kinds.max(initial=-1) >= 0:
                 shares = residues if scores.probabilities else softmax(residues)

@@ -144,8 +144,11 @@ def test_a_long_protein_with_certain_and_impossible_scores_gets_sound_probabilit
     assert anywhere == pytest.approx([1, 1, 0], abs=1e-3)
 
 
-@pytest.mark.parametrize(("organism", "expected"), [("plant", "abbba"), ("", "aaaaa")])
-def test_a_state_is_open_only_under_its_traits(organism, expected):
+@pytest.mark.parametrize(
+    ("organism", "expected"),
+    [("plant", "abbba"), ("eukaryote", "abbba"), ("", "abbba"), ("fungi", "aaaaa")],
+)
+def test_a_state_is_closed_by_traits_that_rule_it_out(organism, expected):
     grammar = {**MEMBRANE, "b": {**MEMBRANE["b"], "when": {"organism": ["plant"]}}}
     spans, _ = decode(leaning("abbba"), {"organism": organism}, grammar=grammar)
     assert spelled(spans, 5) == expected
@@ -167,6 +170,22 @@ def test_a_tied_state_covers_the_earlier_span_and_is_free_without_that_output(ea
         leaning("ccaaabbba"), {"peptide": earlier}, grammar={**MEMBRANE, "c": peptide}
     )
     assert spelled(spans, 9) == expected
+
+
+def test_states_that_emit_any_class_leave_the_choice_to_a_site():
+    grammar = {
+        "before": {"emits": "*", "span": "a", "first": True, "next": ["c"]},
+        "c": {"span": "", "most": 1, "next": ["after"]},
+        "after": {"emits": "*", "last": True},
+    }
+    assert spelled(decode(leaning("bbbcaa"), grammar=grammar)[0], 6) == "aaa..."
+
+
+def test_a_state_that_emits_a_share_of_another_class_is_less_put_off_by_it():
+    shares = [[0.8, 0.1, 0.1]] * 2 + [[0.05, 0.35, 0.6]] * 3 + [[0.8, 0.1, 0.1]]
+    for share, expected in (0.4, "aabbba"), (0.6, "aaaaaa"):
+        grammar = {**MEMBRANE, "a": {**MEMBRANE["a"], "emits": {"a": 1, "c": share}}}
+        assert spelled(decode(shares, grammar=grammar)[0], 6) == expected
 
 
 def test_no_segment_reaches_across_a_tied_span():
