@@ -22,7 +22,7 @@ def read_sheets(archive: Any, name: str) -> dict[str, Callable[[], Iterator[str]
         _check_size(archive, name)
         archive.fp.seek(0)
         book = CalamineWorkbook.from_filelike(archive.fp)
-        sheets = map(book.get_sheet_by_name, book.sheet_names)
+        sheets = [book.get_sheet_by_name(one, load_merged_cells=True) for one in book.sheet_names]
         return {sheet.name: partial(_as_table, sheet) for sheet in sheets if sheet.height}
 
 
@@ -51,7 +51,11 @@ def _as_table(sheet: Any) -> Iterator[str]:
     """A sheet as text with tabs, each row on the line of its number."""
     text = io.StringIO()
     writer = csv.writer(text, delimiter="\t", lineterminator="\n")
-    for row in sheet.to_python(skip_empty_area=False):
+    rows = sheet.to_python(skip_empty_area=False)
+    for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():
+        for row in rows[top + 1 : bottom + 1]:  # a label that is merged down holds for each row
+            row[column : column + 1] = rows[top][column : column + 1]
+    for row in rows:
         cells = [int(c) if isinstance(c, float) and c.is_integer() else c for c in row]
         writer.writerow(cells if any(cell != "" for cell in cells) else [])
     content = re.sub(r"\r\n?", "\n", text.getvalue())

@@ -53,6 +53,8 @@ def between_good_ones(body):
         (f"{A[:9]}\N{CYRILLIC CAPITAL LETTER A}{A[9:]}", "is not an amino acid letter"),
         (f"{A[:30]}0{A[30:]}", "line 4: 'M"),
         (f"{A}:{B}", "':' is not an amino acid letter"),
+        (f"{A}, {B}", "could be several sequences"),
+        ("SIINFEKL GILGFVFTL NLVPMVATV", "could be several sequences"),
         ("Met-Ala-Gly-Ser", "three letters"),
         ("MET ALA GLY SER LYS", "three letters"),
         ("Obsolete", "is prose"),
@@ -121,6 +123,11 @@ def test_a_lost_header_is_a_row_of_its_own_wherever_it_stands():
     assert [row[:2] for row in found] == [("first", ""), ("a", A), ("XP_2.1", "")]
     assert [row[2][:7] for row in found] == ["line 1:", "", "line 7:"]
     assert "line 1: a sequence stands before" in rows(f"{B}\n>a\n{A}\n")[0][2]
+
+
+def test_a_name_beside_a_sequence_is_its_id_or_a_doubt():
+    assert rows(f"MYC\t{A}") == rows(f"MYC {A}") == [("MYC", A, "")]
+    assert "line 1: the sequence stands on the header's" in rows(f">a {A}\n>b\n{B}")[0][2]
 
 
 def test_files_joined_without_a_line_break_lose_only_the_doubtful_record():

@@ -217,6 +217,15 @@ def test_a_workbook_holds_labels_too():
     assert protloc.read_labelled(io.StringIO(FASTA), labels).labels.names() == ["1", "0"]
 
 
+def test_a_label_that_is_merged_down_holds_for_each_row(tmp_path):
+    book = Workbook()
+    for row in (["label", "sequence"], ["x", A], [None, B], ["y", A + B]):
+        book.active.append(row)
+    book.active.merge_cells("A2:A3")
+    book.save(tmp_path / "book.xlsx")
+    assert protloc.read_labelled(tmp_path / "book.xlsx").labels.names() == ["x", "x", "y"]
+
+
 def test_a_stray_cell_far_out_is_refused_before_it_fills_memory(tmp_path):
     book = Workbook()
     book.active["A1"], book.active["XFD90000"] = "sequence", "stray"

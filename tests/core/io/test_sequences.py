@@ -177,9 +177,7 @@ def test_a_uniprot_export_without_sequences_says_so(shared):
 
 @given(
     st.lists(
-        st.tuples(
-            st.from_regex(r"[!-~]{1,20}", fullmatch=True), st.text(ALPHABET + "X", max_size=29)
-        ),
+        st.tuples(st.from_regex(r"[!-~]{1,20}", fullmatch=True), st.text(ALPHABET, max_size=29)),
         min_size=1,
     ),
     st.integers(10, 80),

@@ -41,7 +41,9 @@ def find_table(lines: Sequence[str], above_fasta: bool) -> Layout | None:
         others = [cell for cell in cells if cell and cell not in found]
         if spaced and len(cells) > 1 and not (len(cells) == 2 or '"' in lines[0]):
             return False
-        return bool(found) and any(_names_a_row(cell, found[0], numbered) for cell in others)
+        return bool(found) and any(
+            _names_a_row(cell, found[0], numbered, spaced) for cell in others
+        )
 
     filled = [line for line in lines if line.strip()]
     several, spaced = len(filled) > 2, not re.search("[\t,;]", "".join(filled[:3]))
@@ -52,12 +54,12 @@ def find_table(lines: Sequence[str], above_fasta: bool) -> Layout | None:
     return find_layout(lines, is_header, None if above_fasta else is_row)
 
 
-def _names_a_row(cell: str, sequence: str, numbered: bool) -> bool:
+def _names_a_row(cell: str, sequence: str, numbered: bool, spaced: bool) -> bool:
     """Whether a cell beside a sequence is its name, and not its position or a piece of it."""
     if cell.isdecimal():
         return numbered
     if cell.isalpha() and cell.isupper() == sequence.isupper():
-        return sequence[0] in "Mm" and cell[0] not in "Mm" and len(sequence) >= WORD
+        return len(sequence) >= WORD and (not spaced or (sequence[0] in "Mm" and len(cell) < 10))
     return True
 
 

@@ -76,6 +76,9 @@ def _records(lines: Lines, name: str, above: int, count: int, three_line: bool) 
         headers, numbers = [piece.header for piece in pieces], [piece.line for piece in pieces]
         packed, labels = _pack_pieces(pieces, three_line)
     ids, descriptions = _split_headers(headers, count)
+    for row in (packed.starts == packed.ends).nonzero()[0].tolist():
+        if row not in packed.faults and re.search(rf"[A-Z]{{{WORD}}}", descriptions[row]):
+            packed.reject(row, (0, "the sequence stands on the header's line. Start a new one"))
     if descriptions and descriptions[0].startswith("mol:"):  # as the PDB lists its chains
         for row in [row for row, text in enumerate(descriptions) if text.startswith("mol:na")]:
             packed.reject(row, (1, DNA_NOTE))
@@ -158,4 +161,4 @@ def _is_lost_header(lines: Sequence[str], top: int, row: int, header: str, title
     # Plain words could as well be a message within a protein, so there must be more to go by.
     after_the_end = len(above) not in WRAPS or above.endswith("*")
     signs = after_the_end, below[0] in "Mm", like_own and as_long
-    return sum(signs) > 1
+    return sum(signs) > 1 and not re.search(r"\d", own[0])

@@ -33,12 +33,13 @@ def nucleotide_rows(codes: Codes, starts: Ints, ends: Ints) -> list[int]:
 
 
 def is_nucleotides(codes: bytes) -> bool:
-    """Nine letters in ten are A, C, G, T, U or N, or all of under 30, and three bases occur."""
+    """Nine letters in ten are A, C, G, T, U or N, with three bases; under 30, all, with four."""
     counts = [codes.count(base) for base in _BASES]
-    others = len(codes.translate(None, _SPELLING))
-    known = len(codes) - codes.count(UNKNOWN)
-    spelled = known >= SHORTEST and others <= (known // 10 if known >= 30 else 0)
-    return spelled and sum(count > 0.02 * sum(counts) for count in counts) >= 3
+    bases = sum(count > 0.02 * sum(counts) for count in counts)
+    others, known = len(codes.translate(None, _SPELLING)), len(codes) - codes.count(UNKNOWN)
+    if known < 30:
+        return known >= SHORTEST and not others and bases == 4
+    return others <= known // 10 and bases >= 3
 
 
 def all_could_be_nucleotides(records: Iterable[bytes]) -> bool:

@@ -41,6 +41,7 @@ _AS_TYPED = {
     **dict.fromkeys((*range(0x200B, 0x2010), 0x1A, 0xAD, 0x2060, 0xFEFF), None),  # invisible
 }
 _TEXT = "is prose or other text, not sequence. Leave only residues (a header needs its '>')"
+_BRING = "Bring the protein's sequence instead"
 _LABELS = "looks like labels of residues. Remove it, or give every record such a line"
 
 
@@ -91,8 +92,8 @@ def _without_layout(line: str, number: int, count: int) -> str:
     if number and text.startswith((";", "#", "!")):
         return ""
     text = text.strip("\"'\u201c\u201d\u2018\u2019`/;,=_ \t")
-    if not count and is_name(text):
-        raise Misfit(number, line, "is a name or accession. Bring the protein's sequence instead")
+    if count < WORD and is_name(text):
+        raise Misfit(number, line, f"is a name or accession. {_BRING}")
     if foreign := _FOREIGN.search(text):
         if not re.search(f"[A-Za-z]{{{WORD}}}", text) and foreign[0].isascii():
             raise Misfit(number, line, _TEXT)
@@ -104,6 +105,8 @@ def _without_layout(line: str, number: int, count: int) -> str:
         raise Misfit(number, line, _LABELS if len(text) > WORD and is_labels(text) else _TEXT)
     if len(blocks) > 1 and not _are_blocks(blocks, count):
         raise Misfit(number, line, _TEXT)
+    if len(blocks) > 1 and _are_several(blocks, text):
+        raise Misfit(number, line, "could be several sequences. Give each its own record")
     return "".join(blocks)
 
 
@@ -137,11 +140,20 @@ def _are_blocks(blocks: Sequence[str], count: int) -> bool:
     return joined.islower() and (max(sizes) >= WORD or (even and sizes[0] == 10))
 
 
+def _are_several(blocks: Sequence[str], text: str) -> bool:
+    """Whether a line's pieces are a list of peptides or proteins."""
+    sizes = [*map(len, blocks)]
+    if min(sizes) <= GENE_NAME or sizes[0] in (10, *WRAPS) or re.search(r"\d", text):
+        return False
+    peptides = len(blocks) > 2 and max(sizes) < WORD
+    return "," in text or peptides or all(block[0] in "Mm" for block in blocks)
+
+
 def _odd_line(lines: Sequence[str], spaced: Sequence[bool]) -> tuple[int, str] | None:
     """The first line that does not fit among the others, and why."""
     widths = [*map(len, lines)]
     if len(lines) == 1:
-        return (0, _TEXT) if _is_word(lines[0]) else None
+        return (0, f"is prose or a name, not sequence. {_BRING}") if _is_word(lines[0]) else None
     wrapped = len(set(widths[:-1])) == 1 and widths[-1] <= widths[0]
     wrapped = wrapped and (len(lines) > 2 or widths[0] in WRAPS)
     if (half := halves(widths)) and not is_labels("".join(lines[:half])):  # noqa: SIM102
