@@ -12,7 +12,7 @@ NEED_FILES = "precomputed", "esm2", "esm2-states", "scikit-learn", "trained"
 
 
 @pytest.mark.parametrize("name", [name for name in BUILT_IN if name not in NEED_FILES])
-def test_it_keeps_its_contract(name):
+def test_it_keeps_its_contract(name, model_file):
     if name == "residue-network":
         pytest.importorskip("torch")
     if protloc.REGISTRY.plugin(name).kind == "engine":
@@ -20,7 +20,7 @@ def test_it_keeps_its_contract(name):
             protloc.create(name).version()
         except protloc.UserError as missing:
             pytest.skip(str(missing))
-    check_plugin(name)
+    check_plugin(name, **({"model": str(model_file)} if name == "model" else {}))
 
 
 def test_precomputed_keeps_its_contract_on_the_proteins_of_its_table(labelled, tmp_path):

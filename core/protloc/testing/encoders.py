@@ -9,12 +9,14 @@ import attrs
 import numpy as np
 
 from protloc.contracts.encoders import Encoder, Promises, ResidueEncoder
+from protloc.contracts.storage import parts_of
 from protloc.data.arrays import Ints
 from protloc.data.errors import UserError, some
 from protloc.data.features import Features
 from protloc.data.notes import select_notes
 from protloc.data.proteins import Proteins, ranges
 from protloc.io.sequences import read
+from protloc.model.model import Model
 from protloc.running.context import Context
 from protloc.testing.cases import MATES, cases, families, residue_labels, try_sequences
 from protloc.testing.rules import (
@@ -128,9 +130,13 @@ class _Trial:
         batch = Proteins.concatenate([self.mates[0], protein, self.mates[1]])
         together, order = self.encode(batch), np.array([1, 2, 0])
         rule = "not depend on the order of proteins"
+        # A trained model's scores are promised to 0.001 only.
+        limit = 1e-3 if any(isinstance(one, Model) for one in parts_of(self.encoder)) else TOLERANCE
         moved, middle = (self._part(together, batch, rows) for rows in (order, order[:1]))
-        _require_same(moved, self.encode(batch[order]), rule, "in another order")
-        _require_same(self.encode(protein), middle, "not depend on the batch", "beside others")
+        _require_same(moved, self.encode(batch[order]), rule, "in another order", limit)
+        _require_same(
+            self.encode(protein), middle, "not depend on the batch", "beside others", limit
+        )
         # A UserError gets this far only from one that reads outside files, which may lack segments.
         with suppress(UserError):
             cut = self.encode(batch.segment(1, batch.lengths - 1))
