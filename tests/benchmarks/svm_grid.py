@@ -3,13 +3,19 @@
     python tests/benchmarks/svm_grid.py FASTA LABELS [--proteins N] [--encoder NAME]...
 
 Both get the same folds and one thread, and refit their winner. Only protloc's time includes
-encoding. Times are CPU seconds.
+encoding, and the command's also starting and reading. Times are CPU seconds.
 """
 
 import argparse
+import resource
+import subprocess
+import sys
+import tempfile
 import time
+from pathlib import Path
 
 import numpy as np
+import tomli_w
 from sklearn.model_selection import GridSearchCV
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.svm import SVC
@@ -26,6 +32,18 @@ def timed(work, *arguments):
     return work(*arguments), time.process_time() - start
 
 
+def command_seconds(recipe, training):
+    with tempfile.TemporaryDirectory() as folder:
+        (plan := Path(folder, "grid.toml")).write_text(tomli_w.dumps(recipe))
+        rows = enumerate(zip(training.proteins.sequences(), training.labels.names(), strict=True))
+        lines = "".join(f"p{number}\t{sequence}\t{label}\n" for number, (sequence, label) in rows)
+        (table := Path(folder, "in.tsv")).write_text("id\tsequence\tlabel\n" + lines)
+        words = ["train", plan, table, "-o", Path(folder, "m"), "--identity", "1", "--jobs", "1"]
+        start = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+        subprocess.run([sys.executable, "-m", "protloc", *words, "--quiet"], check=True)
+        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - start
+
+
 def compare(encoder, training, folds):
     values = protloc.encode(encoder, training.proteins).values
     gammas = [float(scale / (values.shape[1] * values.var())) for scale in GAMMA_SCALES]
@@ -36,6 +54,7 @@ def compare(encoder, training, folds):
         "combiner": [{"use": "tune", "folds": folds, "stages": [stage]}],
     }
     fitted, ours = timed(protloc.Recipe.load(recipe).learner().fit, training, protloc.Context())
+    command = command_seconds(recipe, training)
     grid = {"estimator__C": COSTS, "estimator__gamma": gammas}
     cv = training.folds(folds, protloc.Context())
     peer, theirs = timed(
@@ -43,7 +62,7 @@ def compare(encoder, training, folds):
     )
     chosen = fitted.choices()
     same = list(chosen.settings.values()) == list(peer.best_params_.values())
-    figures = f"{ours:.2f}\t{theirs:.1f}\t{theirs / ours:.1f}\t{same}"
+    figures = f"{ours:.2f}\t{command:.2f}\t{theirs:.1f}\t{theirs / ours:.1f}\t{same}"
     print(f"{encoder}\t{values.shape[1]}\t{figures}\t{chosen.score:.4f}\t{peer.best_score_:.4f}")
 
 
@@ -58,7 +77,7 @@ def main():
     data = protloc.read_labelled(options.fasta, options.labels)
     rows = np.random.default_rng(0).permutation(len(data.proteins))[: options.proteins]
     training = protloc.Training.of(data.proteins, data.labels)[rows]
-    print("encoder\tfeatures\tprotloc\tGridSearchCV\tratio\tsame winner\tour score\tits score")
+    print("encoder\tfeatures\tPython\tcommand\tGridSearchCV\tratio\tsame winner\tours\tits")
     with threadpool_limits(1):
         for encoder in options.encoder or ["dipeptide", "composition"]:
             compare(encoder, training, options.folds)

@@ -1,5 +1,7 @@
 """Kernel machines for more proteins than a kernel matrix has room for."""
 
+from concurrent.futures import ThreadPoolExecutor, wait
+
 import numpy as np
 
 from protloc import Bools, Context, Floats
@@ -16,10 +18,11 @@ def solve_on_landmarks(
     """
     from scipy.optimize import minimize
 
-    spectrum, axes = np.linalg.eigh(kernel.between(landmarks, landmarks))
+    among = kernel.between(landmarks, landmarks)
+    spectrum, axes = _eigenvectors(among, context)
     kept = spectrum > spectrum[-1] * 1e-10
     projection = axes[:, kept] / np.sqrt(spectrum[kept])
-    centre = kernel.between(landmarks, landmarks).mean(axis=0)
+    centre = among.mean(axis=0)
 
     def project(first: int, context: Context) -> Floats:
         centred = kernel.between(values[first : first + ROWS], landmarks) - centre
@@ -54,3 +57,13 @@ def solve_on_landmarks(
     solution = found.x.reshape(steps.shape) * steps
     coefficients = projection @ solution[:-1]
     return coefficients, solution[-1] - centre @ coefficients
+
+
+def _eigenvectors(matrix: Floats, context: Context) -> tuple[Floats, Floats]:
+    """LAPACK takes seconds and heeds no signal, so it runs in a thread that can be left behind."""
+    thread = ThreadPoolExecutor(1)
+    found = thread.submit(np.linalg.eigh, matrix)
+    thread.shutdown(wait=False)
+    while wait([found], timeout=0.1).not_done:
+        context.check_stopped()
+    return found.result()
