@@ -22,7 +22,7 @@ _MOST_PIECES = 50_000  # beyond this, each protein keeps only its middle piece
 _SEED, _FLANK, _MOST_UNLIKE = 16, 24, 13
 _STRETCH = 16  # residues within which composition is taken as given
 _SHORT = 80
-_MARGIN = 3.0
+_MARGIN = 6.0  # -ln of the share of strangers that may match by chance
 
 
 def sketch_of(proteins: Proteins) -> Sketch:
@@ -60,7 +60,7 @@ def resemble(queries: Proteins, sketch: Sketch) -> Bools:
         for row in np.flatnonzero(~found & (lengths == length)) if len(peers) else ():
             own = bits[bounds[row] : bounds[row + 1]]
             nearest = peers[(peers != own).sum(axis=1).argmin()]
-            found[row] = _surprise(own, nearest) >= np.log(len(peers)) + 2 * _MARGIN
+            found[row] = _surprise(own, nearest) >= np.log(len(peers)) + _MARGIN
     return found
 
 
