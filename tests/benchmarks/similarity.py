@@ -1,62 +1,64 @@
-"""Similarity groups beside all-against-all blastp: the time of each, and the pairs kept together.
+"""Similarity groups beside DIAMOND's and MMseqs2's: CPU seconds, and blastp's pairs kept together.
 
-    python tests/benchmarks/similarity.py FASTA [--sample N] [--table FILE]
+    python tests/benchmarks/similarity.py FASTA [SAMPLE]
 
-With --sample, blastp runs N random queries and its time is scaled up by their residues. With
---table, its output is kept in FILE and read from there the next time. Times are CPU seconds.
+Each peer searches all against all, and its groups are what its hits of 30% identity over half of
+the shorter protein connect. blastp runs SAMPLE random queries.
 """
 
-import argparse
-import resource
-import time
-from pathlib import Path
+import os
+import sys
 
 import numpy as np
 import pandas
+from scipy.sparse import coo_array, csgraph
 
 import protloc
 from protloc_plugins.engines.programs import numbered_fasta, run, scratch_folder
 
-COLUMNS = "qseqid sseqid pident length qstart qend sstart send qlen slen evalue"
+COLUMNS = "qseqid sseqid pident qstart qend sstart send qlen slen"
+DIAMOND = f"diamond blastp -d db -q db.fa -o hits -p 1 -k 300 --outfmt 6 {COLUMNS}"
+PEERS = {
+    "DIAMOND": DIAMOND,
+    "DIAMOND --sensitive": f"{DIAMOND} --sensitive",
+    "MMseqs2 -s 4": "mmseqs easy-search db.fa db.fa hits work -s 4 --threads 1 --format-output "
+    "query,target,pident,qstart,qend,tstart,tend,qlen,tlen",
+}
 
-parser = argparse.ArgumentParser()
-parser.add_argument("fasta")
-parser.add_argument("--sample", type=int)
-parser.add_argument("--table", type=Path)
-options = parser.parse_args()
-proteins, grouper = protloc.read(options.fasta), protloc.create("similarity")
-grouper.groups(proteins[:200], 0.3, protloc.Context())
-start = time.process_time()
-groups = grouper.groups(proteins, 0.3, protloc.Context())
-ours = time.process_time() - start
-print(f"protloc: {ours:.1f} s, {len(set(groups))} groups, largest {np.bincount(groups).max()}")
 
+def clock():
+    return sum(os.times()[:4])
+
+
+def pairs(command, folder, given=""):
+    """The pairs that a program finds with 30% identity over half of the shorter protein."""
+    run(*command, folder=folder, given=given)
+    hits = pandas.read_csv(folder / "hits", sep="\t", names=COLUMNS.split())
+    spans = np.where(hits.qlen <= hits.slen, hits.qend - hits.qstart, hits.send - hits.sstart) + 1
+    hits = hits[(hits.pident >= 30) & (spans >= np.minimum(hits.qlen, hits.slen) / 2)]
+    found = np.unique([(int(a[1:]), int(b[1:])) for a, b in hits.values[:, :2] if a != b], axis=0)
+    return found[:, 0], found[:, 1]
+
+
+def report(name, groups, seconds):
+    together = np.mean(groups[known[0]] == groups[known[1]])
+    print(f"{name}: {seconds:.1f} s, {len(set(groups))} groups, {together:.1%}", flush=True)
+
+
+proteins, grouper = protloc.read(sys.argv[1]), protloc.create("similarity")
+sample = np.random.default_rng(0).permutation(len(proteins))[: int((sys.argv[2:] or [300])[0])]
 with scratch_folder() as folder:
-    table = (options.table or folder / "table").absolute()
-    if not table.exists():
-        rows = np.random.default_rng(0).permutation(len(proteins))[: options.sample]
-        (folder / "db").write_text(numbered_fasta(proteins))
-        run("makeblastdb", "-in", "db", "-dbtype", "prot", folder=folder)
-        queries = "".join(numbered_fasta(proteins[row], row) for row in rows)
-        report = "-outfmt", f"6 {COLUMNS}", "-max_target_seqs", 1000, "-out", table
-        run("blastp", "-db", "db", *report, folder=folder, given=queries)
-        share = proteins.lengths[rows].sum() / proteins.lengths.sum()
-        theirs = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime / share
-        print(
-            f"blastp: {theirs:.0f} s, from {len(rows)} queries: {theirs / ours:.0f} times as long"
-        )
-    hits = pandas.read_csv(table, sep="\t", names=COLUMNS.split()).query("qseqid != sseqid")
-
-first, second = (hits[column].str[1:].astype(int) for column in ("qseqid", "sseqid"))
-hits["pair"] = np.minimum(first, second) * len(proteins) + np.maximum(first, second)
-hits["together"] = groups[first] == groups[second]
-hits["coverage"] = np.where(
-    hits.qlen <= hits.slen,
-    (hits.qend - hits.qstart + 1) / hits.qlen,
-    (hits.send - hits.sstart + 1) / hits.slen,
-)
-print("identity above, coverage, E-value, pairs, share in one group")
-for identity, coverage, evalue in (40, 0.8, 10), (40, 0.8, 1e-3), (30, 0.8, 1e-3), (30, 0.5, 1e-3):
-    pairs = hits.query("pident > @identity and coverage >= @coverage and evalue <= @evalue")
-    together = pairs.drop_duplicates("pair").together
-    print(identity, coverage, evalue, len(together), f"{together.mean():.2%}")
+    (folder / "db.fa").write_text(numbered_fasta(proteins))
+    run("makeblastdb", "-in", "db.fa", "-dbtype", "prot", folder=folder)
+    run("diamond", "makedb", "--in", "db.fa", "-d", "db", folder=folder)
+    blast = "blastp", "-db", "db.fa", "-evalue", 0.001, "-outfmt", f"6 {COLUMNS}", "-out", "hits"
+    known = pairs(blast, folder, "".join(numbered_fasta(proteins[row], row) for row in sample))
+    print(f"{proteins}; blastp finds {len(known[0]):,} pairs")
+    grouper.groups(proteins[:200], 0.3, protloc.Context())
+    start = clock()
+    report("protloc", grouper.groups(proteins, 0.3, protloc.Context()), clock() - start)
+    for name, command in PEERS.items():
+        start = clock()
+        links = pairs(command.split(), folder)
+        seconds, graph = clock() - start, coo_array((links[0] >= 0, links), (len(proteins),) * 2)
+        report(name, csgraph.connected_components(graph, directed=False)[1], seconds)

@@ -14,6 +14,7 @@ from protloc import (
     Codes,
     Context,
     Encoder,
+    Engine,
     Features,
     Floats,
     Ints,
@@ -23,6 +24,7 @@ from protloc import (
     ResidueEncoder,
     Training,
     UserError,
+    create,
     fingerprint,
     param,
     stored,
@@ -46,6 +48,9 @@ class ProfileEncoder(Searching, Encoder):
 
     movable: ClassVar[tuple[str, ...]] = ("database", "fingerprint", "pssms", "alignments")
 
+    engine: Engine = param(
+        attrs.Factory(lambda: create("embedded")), "embedded (the default), blast, mmseqs or hmmer."
+    )
     database: Literal["training"] | Path = param(
         "training", "What to search: a FASTA file, or a BLAST or MMseqs2 database."
     )

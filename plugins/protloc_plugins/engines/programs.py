@@ -21,7 +21,7 @@ def run(program: str, *arguments: object, folder: Path | None = None, given: str
         debian, conda = _PACKAGES.get(program, _BLAST_PACKAGES)
         raise UserError(
             f"The program {program} is not on the PATH. Install it (apt install {debian}, or "
-            f"conda install -c bioconda {conda}). The engine hmmer needs no program to search a "
+            f"conda install -c bioconda {conda}). The engine embedded needs none to search a "
             "FASTA file or the training proteins."
         )
     done = subprocess.run(

@@ -36,7 +36,7 @@ class Searching:
     """The parameters of a search, for an encoder or a classifier."""
 
     engine: Engine = param(
-        attrs.Factory(lambda: create("hmmer")), "hmmer (the default), blast or mmseqs."
+        attrs.Factory(lambda: create("hmmer")), "hmmer (the default), embedded, blast or mmseqs."
     )
     iterations: int = param(3, "The most rounds of the search.", at_least=1, at_most=100)
     evalue: float = param(0.001, "The largest E-value of a hit.", at_least=1e-100, at_most=1000)

@@ -140,18 +140,13 @@ def _trace(
     scores, step, first, start = _side(aligner, here, there, way)
     query, partners = aligner.query, aligner.partners
     cells, offsets, bases = aligner.cells, aligner.offsets, aligner.bases
-
-    def value(row: int, used: int) -> int:
-        lane = used - offsets[row]
-        return int(cells[row * WIDTH + lane] + bases[row]) if 0 <= lane < WIDTH else -(2**40)
-
     origin = here if way == 1 else here - 1
     identical = columns = 0
-    score = value(row, used)
+    score = _cell(cells, offsets, bases, row, used)
     while row and used:
         ours, theirs = origin + way * (used - 1), start + way * (row - 1)
         before = score - scores[target[theirs] * step + first + used - 1]
-        if value(row - 1, used - 1) == before:
+        if _cell(cells, offsets, bases, row - 1, used - 1) == before:
             partners[ours] = theirs
             identical += (query[ours] == target[theirs]) & (query[ours] != UNKNOWN)
             row, used, columns, score = row - 1, used - 1, columns + 1, before
@@ -159,10 +154,10 @@ def _trace(
         score += GAP_OPEN
         for length in range(1, max(row, used) + 1):
             score += GAP_EXTEND
-            if length <= row and value(row - length, used) == score:
+            if length <= row and _cell(cells, offsets, bases, row - length, used) == score:
                 row -= length
                 break
-            if length <= used and value(row, used - length) == score:
+            if length <= used and _cell(cells, offsets, bases, row, used - length) == score:
                 for skipped in range(length):
                     partners[ours - way * skipped] = -1
                 used -= length
@@ -171,3 +166,10 @@ def _trace(
     for skipped in range(used):
         partners[origin + way * skipped] = -1
     return identical, columns + row + used
+
+
+@kernel(no_cpython_wrapper=True)
+def _cell(cells: Ints, offsets: Ints, bases: Ints, row: int, used: int) -> int:
+    lane = used - offsets[row]
+    score: int = cells[row * WIDTH + lane] + bases[row] if 0 <= lane < WIDTH else -(2**40)
+    return score

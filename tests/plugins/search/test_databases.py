@@ -12,7 +12,7 @@ import pytest
 import protloc
 from families import family, fasta, protein
 from protloc import UserError
-from protloc_plugins.engines.hmmer import Hmmer
+from protloc_plugins.engines.embedded import Embedded
 
 QUERIES = [protein(1), protein(2), protein(99)]
 LABELS = ["a", "b", "b"]
@@ -27,13 +27,13 @@ def database(tmp_path, fresh_cache):
 @pytest.fixture
 def searched(monkeypatch):
     """The sequences for which profiles have been built."""
-    sequences, real = [], Hmmer.profiles
+    sequences, real = [], Embedded.profiles
 
     def profiles(self, queries, *arguments):
         sequences.extend(queries.sequences())
         return real(self, queries, *arguments)
 
-    monkeypatch.setattr(Hmmer, "profiles", profiles)
+    monkeypatch.setattr(Embedded, "profiles", profiles)
     return sequences
 
 
