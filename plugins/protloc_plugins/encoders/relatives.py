@@ -135,7 +135,8 @@ class InReference(Encoder):
     def encode_below(self, proteins: Proteins, ceilings: Floats, context: Context) -> Features:
         """Features from the relatives that are no more alike than each protein's ceiling."""
         names, count = vote_names(self.classes), len(proteins)
-        values, identities = np.zeros((count, len(names))), np.full(count, np.nan)
+        values: Floats = np.zeros((count, len(names)))
+        identities = np.full(count, np.nan)
         relatives, locations = np.full((2, count), "", dtype=object)
         if count and self.settings.max_identity:
             reference, queries = self._reference(context), proteins.without_initial_met(run=True)

@@ -112,7 +112,7 @@ def _places(path: Path) -> list[Path]:
         Path(one).absolute() for one in os.environ.get("BLASTDB", "").split(os.pathsep) if one
     ]
     names = [path.relative_to(Path.cwd())] if path.is_relative_to(Path.cwd()) else []
-    return [path, *(folder / name for name in (*names, path.name) for folder in folders)]
+    return [path, *(folder / name for name in (*names, Path(path.name)) for folder in folders)]
 
 
 def _named_in(alias: Path, *keys: str) -> list[Path]:
