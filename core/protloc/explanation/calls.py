@@ -14,6 +14,7 @@ class SpanKind:
 
 
 _KNOWN = {
+    "signal": SpanKind("signal", "signal peptide"),
     "sec": SpanKind("signal", "Sec signal peptide"),
     "lipoprotein": SpanKind("signal", "lipoprotein signal peptide"),
     "tat": SpanKind("signal", "Tat signal peptide"),

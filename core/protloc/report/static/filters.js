@@ -22,7 +22,7 @@ class Filters {
       { className: "filters", hidden: rows.length < 2 },
       field("Search", this.search.box),
       field("Location", this.menus.Location?.select),
-      field("Least confidence", data.probabilities && this.least),
+      field("Least confidence", data.probabilities && data.columns.includes("confidence") && this.least),
       field("Signal", this.menus.Signal?.select),
       field("Helices", this.menus.Helices?.select),
     );

@@ -46,7 +46,10 @@ function likeliest({ classes, probabilities }, { scores }) {
 }
 
 // Outside runs above the line and inside below it. The key gives every position as text.
-function sequenceMap(known, { spans, length, cleavage }) {
+function sequenceMap(known, { spans: all, length, cleavage }) {
+  const among = (kinds) => all.filter(([name]) => kinds.includes(known[name].kind));
+  const idle = among(["helix", "strand"]).length ? [] : among(["inside", "outside"]); // sides need a membrane
+  const spans = all.filter((span) => !idle.includes(span));
   const along = (residues) => `${(100 * residues) / length}%`;
   const marks = spans.map(([name, start, end]) => {
     const { kind, title } = known[name];

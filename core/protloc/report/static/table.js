@@ -28,7 +28,7 @@ class PredictionTable {
         this.arrange(pressed.ariaPressed === "true");
         this.turn(0);
       },
-      { ariaPressed: false, className: "switch" },
+      { ariaPressed: false, className: "switch", hidden: !this.columns.scores.length },
     );
     const legend = data.probabilities ? "" : " This model gives scores, not probabilities: the highest wins.";
     container.replaceChildren(
