@@ -1,7 +1,6 @@
 """Where and in which precision a transformer's matrix products are done."""
 
 from collections.abc import Callable
-from math import log2
 from typing import Any, TypeAlias
 
 import torch
@@ -12,9 +11,6 @@ from protloc import UserError
 
 Tensor: TypeAlias = Any
 Step: TypeAlias = Callable[[Tensor], Tensor]
-
-_SCORES_AT_ONCE = 2**19
-"""Attention scores that stay in the processor's cache from one step to the next."""
 
 
 def choose_device(device: str) -> str:
@@ -36,39 +32,20 @@ def linear(weight: Tensor, bias: Tensor, precision: str) -> Step:
     """x W' + b. The result is bfloat16 in that precision, and otherwise float32."""
     if precision == "int8":
         return _int8_linear(weight, bias)
+    if precision == "float32" and weight.is_cpu and torch.backends.mkldnn.is_available():
+        # oneDNN uses all of any processor's vector instructions; the default, only Intel's.
+        weight, bias = weight.to_mkldnn(), bias.to_mkldnn()
+        return lambda x: functional.linear(x.to_mkldnn(), weight, bias).to_dense()
     kind = getattr(torch, precision)
     weight, bias = weight.T.to(kind).contiguous(), bias.to(kind)
     return lambda x: torch.addmm(bias, x.to(kind), weight)
 
 
-def attend(queries: Tensor, keys: Tensor, values: Tensor, precision: str) -> Tensor:
-    """Scaled dot-product attention. Arguments and result are (heads, tokens, size)."""
-    if precision != "bfloat16":
-        return functional.scaled_dot_product_attention(queries[None], keys[None], values[None])[0]
-    # A large score loses its fraction in bfloat16. So each query's greatest score is found first,
-    # and subtracted within the product, through one more column. That column also sums the weights.
-    heads, count, size = queries.shape
-    wide = queries.new_zeros((3, heads, count, size + 2), dtype=torch.bfloat16)
-    wide[0, ..., :size] = queries * (log2(torch.e) / size**0.5)
-    wide[1, ..., :size], wide[2, ..., :size], wide[1:, ..., size] = keys, values, 1
-    sums = []
-    for some in wide.split(max(1, _SCORES_AT_ONCE // count**2), dim=1):
-        asking, offered, given = some
-        # Bits compare faster, and as the numbers do. A negative maximum needs the slow way.
-        scores = asking @ offered.mT
-        greatest = scores.view(torch.int16).amax(-1).view(torch.bfloat16)
-        negative = greatest.signbit()
-        greatest[negative] = scores[negative].amax(-1)
-        asking[..., size] = -greatest
-        sums.append((asking @ offered.mT).exp2_() @ given)
-    summed = torch.cat(sums)
-    return summed[..., :size] / summed[..., size, None]
-
-
 def _int8_linear(weight: Tensor, bias: Tensor) -> Step:
     """Rounds weights to 8 bits and inputs to 7, as PyTorch's former x86 operators did."""
     steps = (weight.abs().amax(1) / 127).clamp_min(1e-12)
-    whole = (weight * (1 / steps)[:, None]).round().T.contiguous()
+    whole = (weight * (1 / steps)[:, None]).round()
+    sums = linear(whole, torch.zeros_like(bias), "float32")
 
     def product(x: Tensor) -> Tensor:
         peaks = x.abs().amax(1, keepdim=True).clamp_min(1e-6)
@@ -77,6 +54,6 @@ def _int8_linear(weight: Tensor, bias: Tensor) -> Step:
         exact = (high - low) / 127 or 0.1
         step, zero = x.new_tensor(exact), x.new_tensor(round(-low / exact))
         rounded = torch.addcmul(zero, x, 1 / step).round().clamp_min(0) - zero
-        return torch.addcmul(bias, (rounded @ whole) * (step * steps), peaks)
+        return torch.addcmul(bias, sums(rounded) * (step * steps), peaks)
 
     return product

@@ -18,7 +18,7 @@ LONGEST = 1022
 _WITHIN_TWO_PERCENT = {
     "2174db99877897849c6116fa9fac93bc": "facebook/esm2_t12_35M_UR50D",
 }
-"""The weights for which tests/benchmarks/esm2.py finds bfloat16 that close to float32."""
+"""The weights for which tests/benchmarks/esm2.py finds bfloat16 that close to transformers."""
 
 _FORMAT = 2
 _loading = threading.Lock()

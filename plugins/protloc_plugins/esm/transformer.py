@@ -8,7 +8,7 @@ import torch
 from torch.nn import functional
 
 from protloc import Floats, UserError
-from protloc_plugins.esm.arithmetic import Step, Tensor, attend, choose_device, linear
+from protloc_plugins.esm.arithmetic import Step, Tensor, choose_device, linear
 from protloc_plugins.esm.checkpoint import Checkpoint
 
 _START, _END = 0, 2
@@ -20,7 +20,7 @@ class Transformer:
 
     def __init__(self, checkpoint: Checkpoint, layers: int, device: str, precision: str) -> None:
         weights, device = checkpoint.read(), choose_device(device)
-        width, self._heads, self._precision = checkpoint.width, checkpoint.heads, precision
+        width, self._heads = checkpoint.width, checkpoint.heads
         size = width // self._heads
 
         def pair(name: str) -> tuple[Tensor, Tensor]:
@@ -70,8 +70,8 @@ class Transformer:
                 fused = project(attention_norm(x)).float().view(count, 3 * heads, -1)
                 queries_and_keys = fused.view(count, 3 * heads, -1, 2)[:, : 2 * heads]
                 torch.view_as_complex(queries_and_keys).mul_(self._turns[:count])
-                queries, keys, values = fused.transpose(0, 1).chunk(3)
-                attended = attend(queries, keys, values, self._precision)
+                parts = fused.transpose(0, 1)[None].chunk(3, dim=1)
+                attended = functional.scaled_dot_product_attention(*parts)[0]
                 x += merge(attended.transpose(0, 1).reshape(count, -1))
                 x += narrow(functional.gelu(widen(dense_norm(x))))
             if self._whole or normalise:
