@@ -9,7 +9,7 @@ from protloc.data.spans import Span, Spans
 HEADER = b"##gff-version 3\n"
 
 PEPTIDES = {
-    **dict.fromkeys(("sec", "tat", "pilin"), "signal_peptide"),
+    **dict.fromkeys(("sec", "tat", "pilin", "signal"), "signal_peptide"),
     **dict.fromkeys(("lipoprotein", "tat-lipoprotein"), "lipoprotein_signal_peptide"),
     **dict.fromkeys(("mitochondrial", "plastid", "thylakoid"), "transit_peptide"),
 }
