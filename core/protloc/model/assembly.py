@@ -12,7 +12,7 @@ from protloc.data.proteins import DOMAINS
 from protloc.io.toml import mistake
 from protloc.learning.by_domain import ByDomain
 from protloc.learning.outputs import Output, Outputs, Step
-from protloc.learning.recipe import as_plain_data
+from protloc.learning.recipe.document import as_plain_data
 from protloc.model.model import Model
 from protloc.running.fingerprints import fingerprint
 

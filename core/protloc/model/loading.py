@@ -10,7 +10,7 @@ import attrs
 from protloc.contracts.registry import REGISTRY
 from protloc.data.errors import UserError
 from protloc.io.toml import Written, read_toml
-from protloc.learning.recipe import is_of_models
+from protloc.learning.recipe.document import is_of_models
 from protloc.learning.recipe.plugins import read_fields_with
 from protloc.model.assembly import assemble
 from protloc.model.file import read_model

@@ -1,8 +1,6 @@
 """A recipe: data that names plugins and their parameters."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -13,30 +11,19 @@ from protloc.contracts.learners import Classifier, Combiner, Ensemble, Learner
 from protloc.contracts.plugin import Plugin
 from protloc.contracts.registry import REGISTRY
 from protloc.contracts.storage import parts_of
-from protloc.data import limits
-from protloc.data.errors import UserError, suggest
+from protloc.data.errors import UserError
 from protloc.data.proteins import Proteins
 from protloc.data.targets import Target
 from protloc.io.toml import RecipeError, Written, mistake, read_toml
 from protloc.learning.learner import RecipeLearner
 from protloc.learning.output_learner import OutputPlan, OutputsLearner
+from protloc.learning.recipe.document import as_plain_data, check_layout, is_of_models, nested
 from protloc.learning.recipe.outputs import check_rows, plan_outputs
 from protloc.learning.recipe.plugins import build_plugin, parameters_of, read_fields_with
 from protloc.learning.recipe.settings import apply_settings, check_size, substitute
 from protloc.running.context import log
 
-_LAYOUT: dict[str, tuple[Any, str]] = {
-    "name": (str, "text"),
-    "description": (str, "text"),
-    "trim_initial_met": (bool | str, 'true, false or "all"'),
-    "vars": (dict, "a table: write [vars]"),
-    "encoder": (list, "a list of tables: write [[encoder]]"),
-    "classifier": (dict | str, "one table: write [classifier]"),
-    "combiner": (list, "a list of tables: write [[combiner]]"),
-    "output": (dict, "a table of tables: write [output.NAME]"),
-    "weight": (str, "the name of a column"),
-    "traits": (dict, 'a table of columns, such as { organism = "kingdom" }'),
-}
+__all__ = ["Recipe", "as_plain_data"]
 
 
 @attrs.frozen(eq=False)
@@ -68,10 +55,14 @@ class Recipe:
                 f"'{document.get('name', 'recipe')}' is made of trained models, so it has nothing "
                 "to learn. Use it as a model, or train the recipes of its parts."
             )
-        _check_layout(document)
-        with _nested():
+        check_layout(document)
+        with nested() as outermost:
             recipe = cls._build(apply_settings(document, settings or {}))
-            recipe._check()
+            check_layout(recipe.document)
+            if not recipe.outputs:
+                recipe._check_learner()
+        if outermost and recipe.trainable and not recipe.outputs:  # a member has its owner's rows
+            check_rows(recipe, by_residue=False)
         for learner in recipe._learners:
             for encoder in parts_of(learner.encoders):
                 if isinstance(encoder, Plugin):
@@ -177,20 +168,11 @@ class Recipe:
 
     @classmethod
     def _of_output(cls, document: Mapping[str, Any]) -> Self:
-        _check_layout(document)
+        check_layout(document)
         recipe = cls._build(document)
         recipe._check_learner()
         recipe.learner()
         return recipe
-
-    def _check(self) -> None:
-        _check_layout(self.document)
-        if not self.outputs:
-            self._check_learner()
-            if (
-                self.trainable and (_loading.get() or (1,))[0] == 1
-            ):  # a member's rows are its owner's
-                check_rows(self, by_residue=False)
 
     def _check_learner(self) -> None:
         about = f"The recipe '{self.name}'"
@@ -228,57 +210,6 @@ def _member(source: Any) -> Learner:
 read_fields_with(Learner, _member)
 
 
-def is_of_models(document: Mapping[str, Any]) -> bool:
-    """Whether a recipe's outputs are trained models, so that it is a model itself."""
-    tables = document.get("output")
-    return isinstance(tables, Mapping) and any(
-        isinstance(table, Mapping) and "model" in table for table in tables.values()
-    )
-
-
-def as_plain_data(value: Any) -> Any:
-    """`value` in the types that JSON and TOML hold."""
-    if isinstance(value, Mapping):
-        return {str(k): as_plain_data(v) for k, v in value.items() if v is not None}
-    if isinstance(value, list | tuple):
-        return [as_plain_data(item) for item in value]
-    if hasattr(value, "tolist"):
-        return value.tolist()
-    return value if isinstance(value, bool | int | float) else str(value)
-
-
 def _is_simple(value: Any) -> bool:
     items = value if isinstance(value, tuple) else (value,)
     return all(isinstance(item, bool | int | float | str | Path) for item in items)
-
-
-def _check_layout(document: Mapping[str, Any]) -> None:
-    for key, value in document.items():
-        if key not in _LAYOUT:
-            raise mistake(key, f"Unknown key '{key}' in a recipe. {suggest(key, _LAYOUT)}")
-        kind, words = _LAYOUT[key]
-        wrong_word = key == "trim_initial_met" and value not in (True, False, "all")
-        if not (isinstance(value, kind) or hasattr(value, "fit")) or wrong_word:
-            raise mistake(key, f"'{key}' must be {words}.")
-    if len(document.get("combiner", ())) > limits.RECIPE_DEPTH:
-        raise UserError(f"The recipe is past the limit of {limits.RECIPE_DEPTH} combiners.")
-
-
-_loading: ContextVar[tuple[int, list[int]] | None] = ContextVar("loading", default=None)
-
-
-@contextmanager
-def _nested() -> Iterator[None]:
-    """Bound how deep and how often recipes load recipes."""
-    depth, loaded = _loading.get() or (0, [0])
-    loaded[0] += 1
-    if depth >= limits.RECIPE_DEPTH // 2 or loaded[0] > limits.RECIPE_LEARNERS:
-        raise RecipeError(
-            f"Recipes within recipes are past the limit of {limits.RECIPE_DEPTH // 2} levels or "
-            f"{limits.RECIPE_LEARNERS:,} learners. Does one name itself?"
-        )
-    token = _loading.set((depth + 1, loaded))
-    try:
-        yield
-    finally:
-        _loading.reset(token)
