@@ -42,6 +42,7 @@ def shrunk(part, checkpoint):
     if not isinstance(part, dict):
         return [shrunk(one, checkpoint) for one in part] if isinstance(part, list) else part
     table = {key: shrunk(value, checkpoint) for key, value in part.items()}
+    table.pop("only", None)  # its rules name other classes, and would hide what was memorised
     table |= {key: small for key, small in (("folds", 3), ("held_out", 1)) if key in table}
     if table.get("use") == "residue-network":
         table |= SMALL_NETWORK | QUICK_LEARNING
