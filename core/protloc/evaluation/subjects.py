@@ -8,7 +8,8 @@ from typing import Any
 
 from protloc.contracts.registry import REGISTRY
 from protloc.io.toml import read_toml
-from protloc.learning.recipe import Recipe, is_of_models
+from protloc.learning.recipe import Recipe
+from protloc.learning.recipe.document import is_of_models
 from protloc.model.loading import load
 from protloc.model.model import Model
 from protloc.running.context import log
