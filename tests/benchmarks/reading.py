@@ -39,7 +39,13 @@ files = {
     "lower case": fasta(sequences, lambda one: wrapped(one.lower())),
     "masked": fasta(sequences, lambda one: wrapped(one[:70] + one[70:90].lower() + one[90:])),
     "blocks of ten": fasta(sequences, lambda one: wrapped(wrapped(one, 10, " "), 66)),
+    "aligned": fasta(
+        sequences, lambda one: wrapped(f"--{one[:90]}---{one[90:480]}".ljust(500, "-"))
+    ),
+    "a last dot": fasta(sequences, lambda one: wrapped(one + ".")),
+    "a last space": fasta(sequences, lambda one: wrapped(one, 60, " \n") + " "),
     "100,000 peptides": fasta(peptides, str),
+    "without descriptions": fasta(peptides, str).replace(b" a protein of some kind", b""),
     "table": ("id,sequence\n" + "".join(f"p{n},{s}\n" for n, s in enumerate(sequences))).encode(),
 }
 print("layout\tprotloc ms\tBiopython ms")

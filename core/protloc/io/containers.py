@@ -30,7 +30,8 @@ class Text:
     """One file or sheet. A `member` of a folder, zip or workbook need not be what is sought."""
 
     name: str
-    chunks: Callable[[], Iterator[str]]
+    chunks: Callable[[str], Iterator[str]]
+    """Takes the `errors` of decoding: 'strict' or 'replace'."""
     member: bool = False
 
 
@@ -55,9 +56,9 @@ def open_texts(source: Source) -> Iterator[list[Text]]:
 
 
 def _members(name: str, opener: Callable[[], Any]) -> list[Text]:
-    def chunks() -> Iterator[str]:
+    def chunks(errors: str) -> Iterator[str]:
         with reading(name), opener() as file:
-            yield from read_chunks(file, name)
+            yield from read_chunks(file, name, errors)
 
     if not name.lower().endswith((".zip", ".xlsx")):
         return [Text(name, chunks, member=True)]
@@ -116,7 +117,7 @@ def _sequence_files(paths: Sequence[PurePath], name: str) -> list[PurePath]:
 def _sheets(archive: Any, name: str) -> list[Text]:
     sheets = read_sheets(archive, name)
     if len(sheets) < 2:
-        return [Text(name, next(iter(sheets.values()), partial(iter, ())))]
+        return [Text(name, next(iter(sheets.values()), lambda errors: iter(())))]
     return [Text(f"{name}/{title}", chunks, member=True) for title, chunks in sheets.items()]
 
 

@@ -1,7 +1,7 @@
 """From labels as people write them to the names of classes."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from protloc.data.errors import UserError, some
@@ -19,6 +19,7 @@ _NO_LABEL = {
 }
 _SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]")
 _NUMBER = re.compile(r"[+\-\u2212]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)? ?%?")
+_MEASURE = re.compile(rf"[<>~\u2264\u2265]?=? ?(?P<number>{_NUMBER.pattern}) ?(?P<unit>\D{{0,6}})")
 _LIST = re.compile(r"""(c\(|[\[({])\s*((['"]).*\3)?\s*,?[\])}]""")
 _JOINT = re.compile(r"\s*(?:[,|/&\n]|\band\b|\s\+\s)\s*")
 
@@ -35,13 +36,13 @@ def read_label_map(source: Any) -> Mapping[str, str] | None:
             return {"label", "class"} <= set(map(str.lower, cells))
 
         needs = "the columns 'label' and 'class'"
-        table = read_table(source, is_header, needs, [lambda cells: sum(map(bool, cells)) == 2])
+        is_row = [lambda cells: sum(map(bool, cells)) == 2]
+        table = read_table(source, is_header, needs, is_row, "strict")
         named = [find_column(table.columns, [column]) for column in ("label", "class")]
         places = [place for place in named if place is not None] or [0, 1]
         name, pairs = table.name, [*zip(*map(table.cells, places), strict=True)]
     classes: dict[str, str] = {}
     for label, given in (pair for pair in pairs if pair[0]):
-        _refuse_other_encodings([label, given], name)
         key = label_key(whole_number(label))
         if label_key(first := classes.setdefault(key, given)) != label_key(given):
             raise UserError(f"{name} maps '{label}' to both '{first}' and '{given}'. Keep one.")
@@ -56,7 +57,6 @@ def class_names(
     The labels that a recipe has `named`, by their `label_key`, are taken as they stand.
     """
     distinct = list(dict.fromkeys(cells))
-    _refuse_other_encodings(distinct, where)
     taken = {*named, *(label_map or ())}
     uniprot = any(map(is_uniprot_text, distinct))
     parts = {cell: _parts(cell, uniprot) for cell in distinct}
@@ -87,10 +87,11 @@ def class_names(
     return [names[cell] for cell in cells]
 
 
-def _refuse_other_encodings(labels: Sequence[str], where: str) -> None:
+def refuse_undecoded(labels: Iterable[str], where: str) -> None:
+    """A file of sequences may have other bytes in its descriptions, but not in its labels."""
     if damaged := [label for label in labels if "\N{REPLACEMENT CHARACTER}" in label]:
         raise UserError(
-            f"{where}: the label '{some(damaged[:1])}' is not UTF-8 text. Save the file as UTF-8 "
+            f"{where}: the label '{some(damaged[:1])}' is not UTF-8 text. Save it as UTF-8 "
             "(in Excel, 'CSV UTF-8')."
         )
 
@@ -118,12 +119,15 @@ def is_no_label(label: str) -> bool:
 
 
 def _no_labels(labels: Sequence[str]) -> set[str]:
-    """Those that mean 'no label'. 'none' can be a class, and '-' is one beside '+'."""
+    """Those that mean 'no label'. 'none' and 'inf' can be classes, and '-' is one beside '+'."""
     absent = set(filter(is_no_label, labels))
     if "+" not in labels:
         absent |= {label for label in labels if not label.strip("-.?\u2013\u2014")}
     nones = {label for label in labels if label.lower() == "none"}
-    others = set(labels) - absent - nones
+    endless = {label for label in labels if re.fullmatch("(?i)[+-]?inf(inity)?", label)}
+    others = set(labels) - absent - nones - endless
+    if others and all(map(_NUMBER.fullmatch, others)):
+        absent |= endless
     plain = len(others) > 1 and all(_NUMBER.fullmatch(one) or location_of(one) for one in others)
     return absent | (nones if plain else nones & {"None"})
 
@@ -159,14 +163,16 @@ def refuse_non_classes(names: Sequence[str], where: str) -> None:
     labelled = [name for name in names if name]
     parts = (part for name in dict.fromkeys(labelled) for part in name.split(SEPARATOR))
     classes = list({label_key(part): part for part in parts}.values())
-    numbers = [name for name in classes if _NUMBER.fullmatch(name)]
-    whole = [int(name) for name in numbers if re.fullmatch(r"[+-]?\d{1,18}", name)]
+    measures = [*filter(None, map(_MEASURE.fullmatch, classes))]
+    one_unit = len({measure["unit"] for measure in measures} - {""}) < 2
+    numbers = [measure["number"] for measure in measures if one_unit or not measure["unit"]]
+    whole = [int(name) for name in numbers if re.fullmatch(r"[+-]?\d{1,18} ?", name)]
     crowded = len(classes) >= 8 and len(classes) > 0.6 * len(labelled)
     found = f"{len(classes):,} values for {len(labelled):,} proteins ({some(classes, 3)})"
     if len(numbers) > 0.9 * len(classes):
         fractions = len(whole) < len(numbers)
-        scattered = fractions or max(whole) - min(whole) > 2 * len(whole)
-        few = fractions and len(classes) > max(3, len(labelled) / 2)
+        scattered = not fractions and max(whole) - min(whole) > 2 * len(whole)
+        few = fractions and len(classes) > min(max(3, len(labelled) / 2), 9)
         if crowded or few or (scattered and len(classes) > 20):
             raise UserError(
                 f"{where}: the labels are measurements, not classes: {found}. protloc learns "

@@ -83,7 +83,9 @@ def _own_cells(runs: Sequence[Records], target: Target) -> list[str]:
     if target.by_residue:
         return [line for run in runs for line in run.label_lines or [""] * len(run.proteins)]
     field = _header_field(target.label or "label")
-    return [field(header) for run in runs for header in run.headers] or nothing
+    named = [run.proteins for run in runs if run.named]
+    pairs = (pair for one in named for pair in zip(one.ids, one.trait("description"), strict=True))
+    return [field(" ".join(pair)) for pair in pairs] or nothing
 
 
 def _header_field(field: str) -> Callable[[str], str]:
@@ -176,9 +178,12 @@ def _from_file(source: Source, proteins: Proteins, field: str | None) -> LabelSo
     file.name = name
     start = file.getvalue()[: 2**16].decode("utf-8-sig", "replace").replace("\r", "\n").lstrip()
     if GFF3_START.match(start):
-        return _from_gff(read_text(file), name, proteins)
+        return _from_gff(read_text(file, errors="strict"), name, proteins)
     if re.match(r">.*\n+[^>\s][^\t,\n]*(\n|$)", start):
-        records = [one.partition("\n") for one in f"\n{read_text(file).lstrip()}".split("\n>")[1:]]
+        records = [
+            one.partition("\n")
+            for one in f"\n{read_text(file, errors='strict').lstrip()}".split("\n>")[1:]
+        ]
         rows = [["".join(head.split()[:1]), _label_line(body)] for head, _, body in records]
         return _joined(Table(name, ["id", field or RESIDUES], rows, []), proteins)
     return _joined(read_label_table(file, field, proteins), proteins)

@@ -53,7 +53,7 @@ def read_label_table(source: Source, field: str | None, proteins: Proteins) -> T
 
     needs = f"the columns 'id' and '{wanted[0]}' (--label-field names another label column)"
     rows = [lambda cells: is_wide(cells) and any(map(is_id, cells)), is_wide]
-    return read_table(source, is_header, needs, rows)
+    return read_table(source, is_header, needs, rows, "strict")
 
 
 def id_column(table: Table, proteins: Proteins) -> int:

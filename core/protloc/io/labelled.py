@@ -12,7 +12,7 @@ from protloc.data.errors import UserError, counted, some, suggest
 from protloc.data.labels import Labels, label_key
 from protloc.data.proteins import Proteins
 from protloc.data.targets import Target
-from protloc.io.label_names import class_names, read_label_map, refuse_non_classes
+from protloc.io.label_names import class_names, read_label_map, refuse_non_classes, refuse_undecoded
 from protloc.io.label_sources import LabelSource, outside_labels, own_labels
 from protloc.io.sequences import read_records
 from protloc.io.tables import as_cell, find_column
@@ -207,6 +207,7 @@ def _labels(
     _check_count(proteins, cells, "labels")
     usable = proteins.has_known_residue().tolist()
     cells = [cell if is_usable else "" for cell, is_usable in zip(cells, usable, strict=True)]
+    refuse_undecoded(map(str, cells), where)
     if target.by_residue:
         return target.labels([*map(_residue_cell, cells)], proteins)
     listed = [*target.classes, *(word for words in target.classes.values() for word in words)]

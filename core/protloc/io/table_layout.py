@@ -32,9 +32,9 @@ def find_layout(
 ) -> Layout | None:
     """The table under the first line that `is_header`, or else around the first that `is_row`."""
     lines = lines[:TITLE_LINES]
-    for number, line in enumerate(lines):
-        delimiter = _delimiter(line)
-        if is_header(_cells(line, delimiter)):
+    for number, text in enumerate(lines):
+        delimiter = _delimiter(text)
+        if is_header(_cells(text, delimiter)):
             return Layout(number, delimiter)
     if is_row is None:
         return None

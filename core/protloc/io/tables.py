@@ -99,16 +99,20 @@ class Table:
 
 
 def read_table(
-    source: Source, is_header: RowTest, needs: str, is_row: Sequence[RowTest] = ()
+    source: Source,
+    is_header: RowTest,
+    needs: str,
+    is_row: Sequence[RowTest] = (),
+    errors: str = "replace",
 ) -> Table:
     """A whole table. Its header is the first line that `is_header`; titles above it are skipped.
 
     `needs` completes the message 'FILE has no header with ...'. Without such a line, the table is
     found by a row that passes one of `is_row`, the strictest first. Of a workbook's sheets, the
-    one that is found soonest is read.
+    one that is found soonest is read. `errors` is as for `bytes.decode`.
     """
     with open_texts(source) as texts:
-        streams = [split_lines(text.chunks(), text.name) for text in texts]
+        streams = [split_lines(text.chunks(errors), text.name) for text in texts]
         tops = [list(islice(lines, TITLE_LINES)) for lines in streams]
         for test in (None, *is_row):
             layouts = [find_layout(top, is_header, test) for top in tops]

@@ -48,8 +48,13 @@ def reading(name: str) -> Iterator[None]:
         raise
     except EOFError:
         raise UserError(f"{name} is a cut-off archive. Download or copy it again.") from None
-    except UnicodeError as error:
-        raise UserError(f"Cannot read {name}: {error}. Save it as UTF-8.") from None
+    except UnicodeDecodeError as error:
+        near = bytes(error.object[max(error.start - 20, 0) : error.end + 20]).decode(
+            errors="replace"
+        )
+        raise UserError(
+            f"{name} is not UTF-8 text, near {near!r}. Save it as UTF-8 (in Excel, 'CSV UTF-8')."
+        ) from None
     except Exception as error:  # each decompressor has an error class of its own
         if cause := getattr(error, "strerror", None):
             raise UserError(f"Cannot read {name}: {cause}.") from None
@@ -72,9 +77,9 @@ def open_bytes(source: Source) -> Iterator[Any]:
         yield stack.enter_context(unpacked)
 
 
-def decode(file: IO[bytes], name: str) -> Iterator[str]:
+def decode(file: IO[bytes], name: str, errors: str = "replace") -> Iterator[str]:
     """UTF-8 text in pieces, with every line ending as a line feed."""
-    with reading(name), io.TextIOWrapper(file, "utf-8-sig", "replace") as text:
+    with reading(name), io.TextIOWrapper(file, "utf-8-sig", errors) as text:
         while chunk := text.read(CHUNK):
             if "\0" in chunk:
                 raise UserError(
@@ -84,16 +89,16 @@ def decode(file: IO[bytes], name: str) -> Iterator[str]:
             yield chunk
 
 
-def read_chunks(source: Source, name: str | None = None) -> Iterator[str]:
+def read_chunks(source: Source, name: str | None = None, errors: str = "replace") -> Iterator[str]:
     """The text of a file, plain or compressed, in pieces."""
     with open_bytes(source) as file:
-        yield from decode(file, name or source_name(source))
+        yield from decode(file, name or source_name(source), errors)
 
 
-def read_text(source: Source, limit: int = 2**30) -> str:
+def read_text(source: Source, limit: int = 2**30, errors: str = "replace") -> str:
     """All of a text file of at most `limit` characters."""
     chunks, size = [], 0
-    for chunk in read_chunks(source):
+    for chunk in read_chunks(source, errors=errors):
         chunks.append(chunk)
         if (size := size + len(chunk)) > limit:
             raise UserError(f"{source_name(source)} is past the limit of {limit:,} characters.")

@@ -14,7 +14,7 @@ from protloc.io.text import CHUNK, reading
 _CELL = re.compile(rb"""\sr=["']([A-Za-z]+)(\d+)""")
 
 
-def read_sheets(archive: Any, name: str) -> dict[str, Callable[[], Iterator[str]]]:
+def read_sheets(archive: Any, name: str) -> dict[str, Callable[[str], Iterator[str]]]:
     """By title, each sheet that is not empty. `archive` is the workbook as a `ZipFile`."""
     from python_calamine import CalamineWorkbook
 
@@ -47,8 +47,8 @@ def _check_size(archive: Any, name: str) -> None:
         )
 
 
-def _as_table(sheet: Any) -> Iterator[str]:
-    """A sheet as text with tabs, each row on the line of its number."""
+def _as_table(sheet: Any, errors: str) -> Iterator[str]:
+    """A sheet as text with tabs, each row on the line of its number. It needs no decoding."""
     text = io.StringIO()
     writer = csv.writer(text, delimiter="\t", lineterminator="\n")
     rows = sheet.to_python(skip_empty_area=False)

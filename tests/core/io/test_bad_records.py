@@ -1,6 +1,7 @@
 import io
 import logging
 import random
+import re
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from hypothesis import strategies as st
 import protloc
 from protloc import ALPHABET, UserError
 from protloc.io import text
+from protloc.io.sequences.names import possible_names
 
 
 def made_up(length, seed=0, first="M"):
@@ -44,6 +46,12 @@ def between_good_ones(body):
         (f"{A}\nACCESS DENIED", "line 5: 'ACCESS DENIED' is prose"),
         (f"{A[:120]}\nconnection reset", "line 5: 'connection reset' is prose"),
         (f"{A[:60]}\nTimeout\n{A[60:]}", "line 5: 'Timeout' is prose"),
+        (f"{A[:25]}\nconnection closed\n{A[25:60]}\n{A[60:120]}", "line 5: 'connection"),
+        (f"{A}Aborted", "line 4: 'Aborted' is prose"),
+        (f"{A[:100]} FAILED {A[100:]}", "is prose"),
+        (f"{A[:137]}\n{B}", "line 5: 'M"),
+        (f"{WRAPPED}\nSECRETED", "line 7: 'SECRETED' is prose"),
+        ("CYTOPLASM", "is prose"),
         (f"precursor\n{WRAPPED}", "line 4: 'precursor' is prose"),
         (f"{A} [Homo sapiens]", "line 4: '[' is not an amino acid letter"),
         (f"{A[:70]}\n{'S' * 20}{'I' * 50}", "line 5: 'SSSS"),
@@ -56,6 +64,7 @@ def between_good_ones(body):
         (f"{A}, {B}", "could be several sequences"),
         ("SIINFEKL GILGFVFTL NLVPMVATV", "could be several sequences"),
         ("Met-Ala-Gly-Ser", "three letters"),
+        ("MET-ALA-GLY-SER-LYS", "three letters"),
         ("MET ALA GLY SER LYS", "three letters"),
         ("Obsolete", "is prose"),
         ("DELETED", "is prose"),
@@ -93,6 +102,28 @@ def test_a_bad_record_keeps_its_row_and_its_note_names_the_line(body, cause):
 )
 def test_layout_is_not_damage(body):
     assert between_good_ones(body) == (A, "")
+
+
+def test_a_line_broken_anywhere_is_still_the_protein():
+    whole = made_up(200, 5).replace("M", "K")
+    lines = "\n".join(wrap("M" + whole))
+    broken = [f"{lines[:cut]}\n{lines[cut:]}" for cut in range(1, len(lines))]
+    rewrapped = ["\n".join(wrap("M" + whole[:cut]) + wrap(whole[cut:])) for cut in range(200)]
+    assert set(protloc.read(broken + rewrapped).sequences()) == {"M" + whole}
+    assert between_good_ones(f"{A[:20]}\nM{A[21:60]}\n{A[60:120]}\n{A[120:]}")[1] == ""
+
+
+@given(
+    st.lists(st.text(ALPHABET + "X-.* ", max_size=40), max_size=4),
+    st.lists(st.sampled_from([A, B, C, "MK", ""]), min_size=1, max_size=4),
+    st.sampled_from([" ", "-", "---", " \n"]),
+)
+def test_the_screen_reads_blocks_and_gaps_as_the_rule_does(others, sequences, between):
+    texts = [*(between.join(wrap(one, 10)) for one in sequences), *others, A]
+    found = protloc.read(texts).sequences()
+    assert found[: len(sequences)] == sequences
+    for text_, sequence in zip(others, found[len(sequences) :], strict=False):
+        assert sequence.replace("X", "") in ("", re.sub("[X.* -]", "", text_))
 
 
 def test_repeats_and_selenocysteine_are_residues():
@@ -148,15 +179,27 @@ def test_cells_are_judged_as_records_are():
 
 
 @pytest.mark.parametrize(
-    "name", ["TP53", "P02768\n", "ALBU_HUMAN", "TP53\nBRCA1\n", "EGFR\nKRAS\n"]
+    "name",
+    [
+        "TP53",
+        "P02768\n",
+        "ALBU_HUMAN",
+        "TP53\nBRCA1\n",
+        "EGFR\nKRAS\n",
+        "APOE",
+        "KRAS EGFR",
+        "TP53 human",
+    ],
 )
 def test_names_are_told_to_bring_the_sequence(name):
     with pytest.raises(UserError, match=r"(?i)bring the (protein's )?sequence"):
         rows(name)
 
 
-def test_a_name_that_could_be_a_peptide_is_read_with_a_note():
-    assert "bring the sequence" in rows("EGFR")[0][2]
+def test_a_short_word_is_a_peptide_that_a_model_can_doubt():
+    proteins = protloc.read(["KRAS", "YGGFM", "SIINFEKLAA", "TP53", B])
+    assert proteins.lengths.tolist() == [4, 5, 10, 0, 83]
+    assert list(possible_names(proteins)) == [0, 1]
 
 
 @pytest.mark.parametrize(

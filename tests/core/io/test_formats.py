@@ -74,6 +74,7 @@ def genome(form):
         ("Albumin (Fragment) OS=Mus", B, (True, False)),
         ("Albumin (Fragments) OS=Mus", A, (False, True)),
         ("kinase, partial [Mus musculus]", B, (True, False)),
+        ("cytochrome b, partial (mitochondrion) [Mus musculus]", B, (True, False)),
         ("[gene=x] [partial=5'] [location=<1..90]", A, (True, False)),
         ("[gene=x] [location=complement(<1..90)]", A, (False, True)),
         ("DNA fragmentation factor; partially rescues it", B, (False, False)),

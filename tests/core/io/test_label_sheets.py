@@ -123,7 +123,7 @@ def test_synonyms_find_a_models_own_spelling():
 
 def test_labels_that_are_not_utf_8_are_refused():
     table = io.BytesIO("id,label\nP1,\u044f\u0434\nP2,\u044d\u043f\n".encode("cp1251"))
-    with pytest.raises(UserError, match="Save the file as UTF-8"):
+    with pytest.raises(UserError, match="Save it as UTF-8"):
         protloc.read_labelled(PROTEINS, table)
 
 
@@ -180,3 +180,20 @@ def test_labels_follow_their_frame(frame):
 def test_results_keep_the_callers_index(frame):
     frame["K"] = protloc.encode("composition", frame).to_pandas().iloc[:, 8]
     assert frame.loc[frame["K"] > 0, "label"].tolist() == ["K"]
+
+
+def test_infinity_is_no_label_among_numbers_and_a_class_among_words():
+    sequences = ["MKWVTFISLL", "MKTAYIAKQR", "MLEERLGLIE", "MSRRNKNGPK"]
+    assert protloc.read_labelled(sequences, [0, 1, float("inf"), "-Inf"]).labels.names() == [
+        "0",
+        "1",
+    ]
+    assert len(protloc.read_labelled(sequences, ["inf", "mock", "inf", "mock"]).proteins) == 4
+
+
+@pytest.mark.parametrize("spelling", ["{:.1f} kDa", "<{:.1f}", "{:.1f}"])
+def test_measurements_are_refused_when_rounded_bounded_or_with_a_unit(spelling):
+    with pytest.raises(UserError, match="measurements"):
+        protloc.read_labelled(
+            ["MKWVTFISLL"] * 60, [spelling.format(n % 12 / 10) for n in range(60)]
+        )

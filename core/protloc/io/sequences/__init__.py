@@ -71,31 +71,22 @@ def read_records(source: Any) -> Iterator[Records]:
     """Runs of records. After the last, one line counts the bad ones, and one the repeated ids."""
     passed: list[UserError] = []
     bad, examples, cause = 0, list[str](), ""
-    seen, repeated = set[str](), dict[str, None]()
+    ids: list[str] = []
     for run in _runs(source, passed):
         if rows := run.unusable():
             bad, examples = bad + len(rows), [*examples, *run.proteins[rows[:3]].ids][:3]
             cause = cause or f"{run.name}, {run.proteins.trait('note')[rows[0]]}"
-        if (run.headers or run.table) and len(repeated) < 6:
-            repeated |= _repeats(run.proteins.ids.tolist(), seen)
+        if run.named:
+            ids += run.proteins.ids[: _REMEMBERED_IDS - len(ids)].tolist()
         yield run
     for refusal in passed:
         log.error("Passed over: %s", refusal)
-    if repeated:
-        names = ", ".join(some([name]) for name in islice(repeated, 5))
-        log.warning("Several rows share an id: %s%s.", names, ", ..." * (len(repeated) > 5))
+    if len(set(ids)) < len(ids):
+        repeated = [name for name, count in Counter(ids).items() if count > 1]
+        log.warning("Several rows share an id: %s.", some(repeated))
     if bad:
         names = some(examples) + ", ..." * (bad > 3)
         log.error("%s could not be used (%s). %s.", counted(bad, "record"), names, cause)
-
-
-def _repeats(ids: list[str], seen: set[str]) -> dict[str, None]:
-    distinct, found = set(ids), []
-    if len(distinct) < len(ids) or not seen.isdisjoint(distinct):
-        found = [name for name, count in Counter(ids).items() if count > 1 or name in seen]
-    if len(seen) < _REMEMBERED_IDS:
-        seen |= distinct
-    return dict.fromkeys(found)
 
 
 def _runs(source: Any, passed: list[UserError]) -> Iterator[Records]:
@@ -132,7 +123,7 @@ def _holds_proteins(text: Text) -> bool:
 
 def _parse(text: Text) -> Iterator[Records]:
     """The records of one text, whose kind is judged on its start."""
-    name, rest = text.name, text.chunks()
+    name, rest = text.name, text.chunks("replace")
     start = next(rest, "")
     refuse_other_formats(start, name)
     chunks, header = chain([start], rest), HEADER.search("\n" + start)
@@ -159,21 +150,18 @@ def _judged(runs: Iterable[Records]) -> Iterator[Records]:
     for run in rest:
         held.append(run)
         usable = run.proteins[run.proteins.has_known_residue().nonzero()[0][:1000]]
-        if not all_could_be_nucleotides(usable[:1].as_bytes()):
-            yield from chain(held, rest)
-            return
         good += usable.as_bytes()
         if not all_could_be_nucleotides(good):
-            break
+            yield from chain(held, rest)
+            return
         if sum(len(one.proteins.codes) for one in held) > _PATIENCE:
             break
-    if held and all_could_be_nucleotides(good):
-        name, faults = held[0].name, [note for run in held for note in run.faults.values()]
-        letters = b"".join(good)
-        if any(DNA_NOTE in note for note in faults) or is_nucleotides(
-            letters * (len(letters) > 2000)
-        ):
-            raise NoProteins(f"{name} holds {DNA_NOTE}.")
-        if faults and not good:
-            raise NoProteins(f"{name}{',' if faults[0].startswith('line') else ':'} {faults[0]}.")
+    faults, letters = [note for run in held for note in run.faults.values()], b"".join(good)
+    if any(DNA_NOTE in note for note in faults) or (
+        len(letters) > 2000 and is_nucleotides(letters)
+    ):
+        raise NoProteins(f"{held[0].name} holds {DNA_NOTE}.")
+    if faults and not good:
+        mark = "," if faults[0].startswith("line") else ":"
+        raise NoProteins(f"{held[0].name}{mark} {faults[0]}.")
     yield from chain(held, rest)

@@ -10,8 +10,8 @@ from protloc.data.errors import some
 from protloc.io.sequences.headers import missing_ends
 from protloc.io.sequences.records import NoProteins, Records
 from protloc.io.sequences.residues import pack
-from protloc.io.sequences.rule import WORD
 from protloc.io.sequences.three_line import is_labels
+from protloc.io.sequences.wrapping import WORD
 from protloc.io.table_layout import TITLE_LINES, Layout, find_layout
 from protloc.io.tables import ID_COLUMNS, LABEL_COLUMNS, Table, find_column, is_row_names
 
@@ -80,7 +80,7 @@ class Columns:
         id = find_column(names, ID_COLUMNS)
         id = _id_column(table, sequence) if id is None else id
         described = [find_column(names, _GENES), find_column(names, _DESCRIPTIONS)]
-        return cls(sequence, id, [place for place in described if place not in (None, id)])  # type: ignore[misc]
+        return cls(sequence, id, [place for place in described if place not in (None, id)])
 
 
 def _sequence_column(table: Table) -> int:

@@ -5,14 +5,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, pairwise
 from typing import NamedTuple
 
+import numpy as np
+
 from protloc.data import limits
 from protloc.data.errors import UserError, some
 from protloc.io.sequences.lines import Lines
 from protloc.io.sequences.nucleotides import DNA_NOTE
 from protloc.io.sequences.records import Records
 from protloc.io.sequences.residues import Packed, pack, pack_lines
-from protloc.io.sequences.rule import WORD, WRAPS, is_name
+from protloc.io.sequences.rule import is_name
 from protloc.io.sequences.three_line import has_label_lines, split_labels
+from protloc.io.sequences.wrapping import WORD, WRAPS, is_message
 from protloc.io.table_layout import shape
 
 # A byte-order mark stands before a header where files were joined, and a quote where a
@@ -60,37 +63,43 @@ def _last_header(text: str) -> int:
 
 def _records(lines: Lines, name: str, above: int, count: int, three_line: bool) -> Records:
     """The records of a run, before which stand `above` lines and `count` records."""
-    headers, numbers, labels = lines.headers(), (lines.tops + above).tolist(), []
-    if len(longest := max(headers, key=len, default="")) > limits.HEADER_LENGTH:
+    numbers, labels = (lines.tops + above).data, list[str]()
+    widths = lines.starts[lines.tops] - lines.starts[lines.tops - 1] - 2
+    if widths.max(initial=0) > limits.HEADER_LENGTH:
         raise UserError(
-            f"{name}, line {numbers[headers.index(longest)]}: a header is past the limit of "
+            f"{name}, line {numbers[widths.argmax()]}: a header is past the limit of "
             f"{limits.HEADER_LENGTH:,} characters."
         )
     packed = pack_lines(lines)
-    title = "\n" + lines.text[: lines.starts[lines.tops[0] - 1] if headers else None]
+    title = "\n" + lines.text[: lines.starts[lines.tops[0] - 1] if len(lines) else None]
     if packed.faults or three_line or title.strip():
+        headers = lines.headers()
         pieces = _above_first_header(_Piece("".join(headers[:1]), title, above))
         for row, header in enumerate(headers):
             record = _Piece(header, lines[row], numbers[row])
             pieces += _pieces(record) if row in packed.faults else [record]
-        headers, numbers = [piece.header for piece in pieces], [piece.line for piece in pieces]
+        numbers = np.array([piece.line for piece in pieces], dtype=np.int64).data
         packed, labels = _pack_pieces(pieces, three_line)
-    ids, descriptions = _split_headers(headers, count)
+        ids, descriptions = _split_headers([piece.header for piece in pieces], count)
+    else:
+        ids, rests = lines.split_headers()
+        descriptions = [*map(str.strip, rests)]
+        if not (all(ids) and lines.text.isascii()):
+            ids, descriptions = _split_headers(lines.headers(), count)
     for row in (packed.starts == packed.ends).nonzero()[0].tolist():
         if row not in packed.faults and re.search(rf"[A-Z]{{{WORD}}}", descriptions[row]):
             packed.reject(row, (0, "the sequence stands on the header's line. Start a new one"))
     if descriptions and descriptions[0].startswith("mol:"):  # as the PDB lists its chains
         for row in [row for row, text in enumerate(descriptions) if text.startswith("mol:na")]:
             packed.reject(row, (1, DNA_NOTE))
-    origin = {"headers": headers, "label_lines": labels}
     return Records.of(
-        name, packed, ids, lambda row, n: numbers[row] + n, descriptions, None, **origin
+        name, packed, ids, lambda row, n: numbers[row] + n, descriptions, label_lines=labels
     )
 
 
 def _split_headers(headers: Sequence[str], count: int) -> tuple[list[str], list[str]]:
     """The ids, and what follows them."""
-    ids, descriptions = [], []
+    ids, descriptions = list[str](), list[str]()
     for header in headers:
         words = header.split(None, 1)
         ids.append(words[0] if words else f"seq{count + len(ids) + 1}")
@@ -146,19 +155,21 @@ def _is_lost_header(lines: Sequence[str], top: int, row: int, header: str, title
     if not line or line[0] in ";#!" or not _RESIDUES.fullmatch(below):
         return False
     above = next((lines[n].strip() for n in range(row - 1, top, -1) if lines[n].strip()), "")
-    if _RESIDUES.fullmatch(line) and not len(line) < min(WORD, len(below), len(above) or WORD):
+    if _RESIDUES.fullmatch(line) and (len(line) >= min(WORD, len(below)) or " " in above):
         return False
     words, own = line.split(), header.split() or [""]
     like_own = shape(words[0]) == shape(own[0])
     if title:
         return (like_own and len(below) > 4) or len(below) >= WORD
-    if not above:
-        return False
+    full = max(len(lines[top + 1].strip()), len("".join(lines[row + 2 : row + 3]).strip()))
+    # Text that a program wrote into the middle of a line leaves two pieces of a full one.
+    if not above or (len(above) + len(below) == full and full in WRAPS):
+        return bool(above) and like_own and is_name(words[0])
     as_long = len(words) == len(own)
     serial = words[0].isdecimal() or (len(words[0] + own[0]) == 2 and as_long)
     if is_name(words[0]) or (like_own and serial):
         return True
     # Plain words could as well be a message within a protein, so there must be more to go by.
-    after_the_end = len(above) not in WRAPS or above.endswith("*")
+    after_the_end = len(above) not in WRAPS or len(above) < full or above.endswith("*")
     signs = after_the_end, below[0] in "Mm", like_own and as_long
-    return sum(signs) > 1 and not re.search(r"\d", own[0])
+    return sum(signs) > 1 and not re.search(r"\d", own[0]) and not is_message(line)

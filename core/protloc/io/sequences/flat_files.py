@@ -80,7 +80,7 @@ def _proteins(text: str) -> list[_Protein]:
     form = "genbank" if first[0] == "L" else "swiss" if first.rstrip().endswith("AA.") else "embl"
     try:
         with warnings.catch_warnings(action="ignore"):
-            entry = SeqIO.read(io.StringIO(f"{text[:end]}\n//\n"), form)  # type: ignore[no-untyped-call]
+            entry = SeqIO.read(io.StringIO(f"{text[:end]}\n//\n"), form)
         if entry.annotations.get("molecule_type") == "protein" or " aa " in first:
             return [_own_protein(entry, form)]
         coding = (feature for feature in entry.features if feature.type == "CDS")

@@ -12,7 +12,9 @@ _TRANSDECODER = re.compile(r"\btype:(5prime_partial|3prime_partial|internal)")
 _PRODIGAL = re.compile(r"(?:# (-?1) # .*)?\bpartial=([01])([01])\b")
 _NCBI_SIDES = re.compile(r"\[partial=([35',]+)\]")
 _NCBI_LOCATION = re.compile(r"\[location=(complement)?([^\]]*[<>][^\]]*)\]")
-_FRAGMENT = re.compile(r"\([Ff]ragments?\)|Flags:[\w ,;]*Fragment|(?:^|, )partial(?: \[|\.?$|;|,)")
+_FRAGMENT = re.compile(
+    r"\([Ff]ragments?\)|Flags:[\w ,;]*Fragment|(?:^|, )partial(?: [\[(]| cds| sequence|\.?$|;|,)"
+)
 
 
 def missing_ends(descriptions: Sequence[str]) -> dict[int, Missing]:

@@ -7,7 +7,7 @@ import attrs
 import numpy as np
 
 from protloc.data.arrays import Bools, Codes, Ints
-from protloc.io.sequences.rule import PLACEHOLDERS, WORD, WRAPS
+from protloc.io.sequences.wrapping import PLACEHOLDERS, WORD, WRAPS
 
 _IS_WRAP = np.isin(np.arange(max(WRAPS) + 2), list(WRAPS))
 
@@ -49,12 +49,38 @@ class Lines:
         return self.text[start - self.headed : end - 1]
 
     def headers(self) -> list[str]:
+        return self._slices(self.starts[self.tops - 1] + 1, self.starts[self.tops] - 1)
+
+    def split_headers(self) -> tuple[list[str], list[str]]:
+        """What stands before and after each header's first space, tab or other ASCII blank."""
         starts, ends = self.starts[self.tops - 1] + 1, self.starts[self.tops] - 1
+        blanks = np.flatnonzero(np.frombuffer(self.raw, dtype=np.uint8) <= ord(" "))
+        cuts = blanks[np.searchsorted(blanks, starts)]
+        rests = self._slices(cuts + 1, ends) if (cuts < ends).any() else [""] * len(self)
+        return self._slices(starts, cuts), rests
+
+    def _slices(self, starts: Ints, ends: Ints) -> list[str]:
         text = self.text
-        return [text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
+        return [text[start:end] for start, end in zip(starts.data, ends.data, strict=True)]
+
+    def sample(self) -> str:
+        """The text of a few records, which shows how the run is laid out."""
+        return "\n".join(self[row] for row in range(0, len(self), len(self) // 8 + 1)) + "\n"
+
+    def trimmed(self) -> Self:
+        """The lines without a last space."""
+        text, raw, starts = _scan(self.text.replace(" \n", "\n"))
+        return attrs.evolve(self, text=text, raw=raw, starts=starts)
+
+    def in_blocks(self) -> Self:
+        """The records with each space as the end of a line, so that even blocks are even lines."""
+        characters = np.frombuffer(self.raw, dtype=np.uint8)
+        starts = np.append(0, np.flatnonzero((characters == 10) | (characters == 32)) + 1)
+        tops, bottoms = np.searchsorted(starts, self.starts[[self.tops, self.bottoms]])
+        return attrs.evolve(self, starts=starts, tops=tops, bottoms=bottoms)
 
     def spans(self) -> tuple[Ints, Ints]:
-        """Where each record starts and ends, once the line feeds are gone."""
+        """Where each record starts and ends, once the ends of lines are gone."""
         return self.starts[self.tops] - self.tops, self.starts[self.bottoms] - self.bottoms
 
     def doubtful(self) -> Bools:

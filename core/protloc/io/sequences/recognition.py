@@ -5,7 +5,8 @@ import re
 from protloc.data.errors import UserError, some
 from protloc.io.sequences.records import NoProteins, Records
 from protloc.io.sequences.residues import pack
-from protloc.io.sequences.rule import GENE_NAME, WORD, WRAPS, sequence_lines
+from protloc.io.sequences.rule import BRING, sequence_lines
+from protloc.io.sequences.wrapping import GENE_NAME, WRAPS
 from protloc.io.tables import NoRows
 
 _OTHER_FORMATS = {
@@ -47,8 +48,8 @@ def bare_sequence(text: str, name: str) -> Records:
         _refuse_several(sequence_lines("\n" + text), name)
     elif len(lines) > 1 and plain and "DNA" not in packed.faults[0][1]:
         _refuse_several([line.strip() for line in lines], name)
-    if 0 < packed.ends[0] - packed.starts[0] <= (WORD if packed.rare else GENE_NAME):
-        packed.remarks[0] = "read as a peptide. If it is a gene's name, bring the sequence instead"
+    if packed.rare and packed.ends[0] - packed.starts[0] <= GENE_NAME:
+        packed.reject(0, (1, f"'{some([lines[0].strip()])}' looks like a gene's name. {BRING}"))
     return Records.of(name, packed, ["seq1"], lambda row, line: line)
 
 

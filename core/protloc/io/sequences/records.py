@@ -21,13 +21,14 @@ class NoProteins(UserError):
 
 @attrs.frozen
 class Records:
-    """Proteins, with the FASTA headers, label lines or table rows that they came with."""
+    """Proteins, with the label lines or table rows that they came with."""
 
     name: str
     proteins: Proteins
     faults: Mapping[int, str]
     """The notes of the rows that break the rule."""
-    headers: Sequence[str] = ()
+    named: bool
+    """Whether the ids were given."""
     label_lines: Sequence[str] = ()
     table: Table | None = None
 
@@ -65,7 +66,7 @@ class Records:
             if cells:
                 traits[trait] = empty_column("O", len(proteins))
                 traits[trait][list(cells)] = list(cells.values())
-        return cls(name, proteins.with_traits(**traits), faults, **origin)
+        return cls(name, proteins.with_traits(**traits), faults, ids is not None, **origin)
 
     def unusable(self) -> list[int]:
         """The rows that were emptied, for the cause that their note gives."""

@@ -1,24 +1,24 @@
 """Sequence text to residue codes.
 
-Nearly every record is letters alone, evenly wrapped. Whole runs of records are screened for
-that at once, and only the others go through the rule, one by one.
+Nearly every record is evenly wrapped letters, perhaps with gaps or in blocks of ten. Whole runs of
+records are screened for that at once, and only the others go through the rule, one by one.
 """
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache
 
 import attrs
 import numpy as np
 
-from protloc.data.arrays import Codes, Ints
+from protloc.data.arrays import Bools, Codes, Ints
 from protloc.data.proteins import ALPHABET, UNKNOWN
 from protloc.io.sequences.lines import Lines
 from protloc.io.sequences.nucleotides import DNA_NOTE, nucleotide_rows
-from protloc.io.sequences.rule import WORD, Misfit, read_sequence
+from protloc.io.sequences.rule import Misfit, read_sequence
+from protloc.io.sequences.wrapping import WORD
 
 _STOP, _ODD = UNKNOWN + 1, UNKNOWN + 2
-_PLAIN = {**{letter: code for code, letter in enumerate(ALPHABET)}, "X": UNKNOWN, "*": _STOP}
+_PLAIN = {letter: code for code, letter in enumerate(ALPHABET + "X*")} | {".": _STOP}
 _RARE = {**dict.fromkeys("BZJ", UNKNOWN), "U": ALPHABET.index("C"), "O": ALPHABET.index("K")}
 _SCREEN = bytes(_PLAIN.get(chr(byte).upper(), _ODD) for byte in range(256))
 _CODES = bytes(min((_PLAIN | _RARE).get(chr(byte), UNKNOWN), UNKNOWN) for byte in range(256))
@@ -75,8 +75,9 @@ def _pack_runs(
 
 def _pack_run(packed: Packed, lines: Lines, first: int, used: int) -> int:
     """Code the records from row `first` on, after `used` codes. Returns how many codes it adds."""
-    coded = lines.raw.replace(b"\n", b"").translate(_SCREEN)
-    run, (starts, ends), doubtful = np.frombuffer(coded, np.uint8), lines.spans(), lines.doubtful()
+    aligned = _is_alignment(lines)
+    coded, starts, ends, doubtful = _screen(lines, b"-." if aligned else b"-")
+    run = np.frombuffer(coded, np.uint8)
     if run.max(initial=0) >= UNKNOWN:
         ends -= (ends > starts) & (run[ends - 1] == _STOP)
         edges = np.column_stack([starts, ends]).ravel()
@@ -87,16 +88,41 @@ def _pack_run(packed: Packed, lines: Lines, first: int, used: int) -> int:
     np.minimum(run, UNKNOWN, out=packed.codes[used : used + len(run)])
     packed.starts[first : first + len(lines)] = starts + used
     packed.ends[first : first + len(lines)] = ends + used
-    aligned = cache(lambda: _is_alignment([lines[row] for row in range(len(lines))]))
     for row in np.flatnonzero(doubtful).tolist():
         try:
             letters = read_sequence(lines[row]).upper()
         except Misfit as misfit:
             packed.reject(first + row, (misfit.line, misfit.note))
         else:
-            gaps = "." in letters and (_has_gaps(letters) or aligned())
+            gaps = "." in letters and (_has_gaps(letters) or aligned)
             _put(packed, first + row, letters.replace(".", "" if gaps else "*"))
     return len(run)
+
+
+def _screen(lines: Lines, gaps: bytes) -> tuple[bytes, Ints, Ints, Bools]:
+    """The run as codes, where each record starts and ends in them, and which are doubtful.
+
+    Spaces and gaps that a sample does not show stay in the codes, and so are left to the rule.
+    """
+    sample = lines.sample()
+    if " \n" in sample:
+        sample = (lines := lines.trimmed()).sample()
+    if " " in sample:
+        blocks = lines.in_blocks()
+        spaced = blocks.bottoms - blocks.tops > lines.bottoms - lines.tops
+        first_widths = blocks.starts.take(blocks.tops + 1, mode="clip") - blocks.starts[blocks.tops]
+        doubtful = blocks.doubtful() | (spaced & (first_widths != 11))
+        return lines.raw.translate(_SCREEN, b"\n "), *blocks.spans(), doubtful
+    raw, (starts, ends), doubtful = lines.raw.replace(b"\n", b""), lines.spans(), lines.doubtful()
+    if not any(chr(gap) in sample for gap in gaps):
+        return raw.translate(_SCREEN), starts, ends, doubtful
+    characters = np.frombuffer(raw + b"\n" * 8, dtype=np.uint8)
+    is_gap = (characters == gaps[0]) | (characters == gaps[-1])
+    doubtful |= is_gap[starts + 3] & is_gap[starts + 7] & ~is_gap[starts + 4]  # MET-ALA-GLY
+    edges = np.append(0, np.column_stack([starts, ends]))
+    counts = np.add.reduceat(is_gap, edges, dtype=np.int32)[:-1] * (np.diff(edges) > 0)
+    edges = edges[1:] - np.cumsum(counts)
+    return raw.translate(_SCREEN, gaps), edges[::2], edges[1::2], doubtful
 
 
 def _has_gaps(letters: str) -> bool:
@@ -105,9 +131,12 @@ def _has_gaps(letters: str) -> bool:
     return "-" in inner or inner.startswith(".") or 4 * inner.count("..") > inner.count(".")
 
 
-def _is_alignment(texts: Sequence[str]) -> bool:
-    rows = ["".join(text.split()) for text in texts]
-    return len({*map(len, rows)}) == 1 and any(_has_gaps(r) or not r.isupper() for r in rows)
+def _is_alignment(lines: Lines) -> bool:
+    starts, ends = lines.spans()
+    if (np.diff(ends - starts) != 0).any():
+        return False
+    rows = (lines[row].replace("\n", "") for row in range(min(len(lines), 100)))
+    return any(_has_gaps(row) or not row.isupper() for row in rows)
 
 
 def _put(packed: Packed, row: int, letters: str) -> None:

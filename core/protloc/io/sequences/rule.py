@@ -9,26 +9,24 @@ import re
 from collections.abc import Sequence
 
 from protloc.data.errors import some
-from protloc.io.sequences.three_line import halves, is_labels
-
-WORD = 20
-"""A run of letters this long is no word."""
-
-GENE_NAME = 6
-"""Nearly all gene names that are letters alone have at most this many."""
-
-WRAPS = {*range(30, 130, 10), 64, 72, 75, 76, 79}
-"""The widths at which programs wrap a sequence."""
-
-PLACEHOLDERS = {
-    *("none", "null", "nan", "missing", "unknown", "empty", "error", "failed", "deleted"),
-    *("obsolete", "pending", "unavailable", "undefined", "tbd", "true", "false"),
-}
+from protloc.io.sequences.three_line import is_labels
+from protloc.io.sequences.wrapping import (
+    GENE_NAME,
+    LABELS,
+    PLACEHOLDERS,
+    RARE,
+    TEXT,
+    WORD,
+    WRAPS,
+    is_even,
+    is_message,
+    odd_line,
+)
 
 _SYMBOLS = re.compile(r"[A-Za-z*.~-]*")
 _BLOCKS_OF_TEN = re.compile(r" *(?:\d+ +)?((?:[A-Za-z]{10} ){3,}[A-Za-z]{1,10}) *")
+_GLUED = re.compile(f"(?<=[A-NP-Z]{{10}})[A-Z][a-z]{{0,{WORD}}}o[a-z]{{0,{WORD}}}(?![a-z])")
 _FOREIGN = re.compile(r"[^A-Za-z0-9\s,*.~-]")
-_RARE = re.compile("[BJOUZbjouz]")
 _NAME = re.compile(r"(?=.*[A-Za-z])(?=.*[\d_|])(?!.*[A-Za-z]{15})[A-Za-z\d_|.:-]{2,40}")
 _THREE_LETTERS = re.compile(
     "(?:(?:ala|arg|as[npx]|cys|gl[nuxy]|his|ile|leu|lys|met|phe|pro|se[cr]|t[ehy]r|trp|val|xaa)"
@@ -40,9 +38,7 @@ _AS_TYPED = {
     **dict.fromkeys((*range(0x2010, 0x2016), 0x2212), ord("-")),
     **dict.fromkeys((*range(0x200B, 0x2010), 0x1A, 0xAD, 0x2060, 0xFEFF), None),  # invisible
 }
-_TEXT = "is prose or other text, not sequence. Leave only residues (a header needs its '>')"
-_BRING = "Bring the protein's sequence instead"
-_LABELS = "looks like labels of residues. Remove it, or give every record such a line"
+BRING = "Bring the protein's sequence instead"
 
 
 class Misfit(Exception):
@@ -76,11 +72,16 @@ def sequence_lines(text: str) -> list[str]:
         if not _SYMBOLS.fullmatch(line := line.strip()):
             tens = _BLOCKS_OF_TEN.fullmatch(line)
             line = tens[1].replace(" ", "") if tens else _without_layout(line, number, count)
+        if "o" in line and "O" not in text and (glued := _GLUED.search(line)):
+            raise Misfit(number, glued[0], TEXT)
         if line:
             lines[number] = line
             count += len(line)
     found = list(lines.values())
-    if misfit := _odd_line(found, spaced=[len(given[n].split()) > 1 for n in lines]):
+    if len(found) == 1 and _is_word(found[0]):
+        raise Misfit(min(lines), found[0], f"is prose or a name, not sequence. {BRING}")
+    spaced = [len(given[n].split()) > 1 for n in lines]
+    if len(found) > 1 and (misfit := odd_line(found, spaced)):
         number = list(lines)[misfit[0]]
         raise Misfit(number, given[number], misfit[1])
     return found
@@ -93,18 +94,18 @@ def _without_layout(line: str, number: int, count: int) -> str:
         return ""
     text = text.strip("\"'\u201c\u201d\u2018\u2019`/;,=_ \t")
     if count < WORD and is_name(text):
-        raise Misfit(number, line, f"is a name or accession. {_BRING}")
+        raise Misfit(number, line, f"is a name or accession. {BRING}")
     if foreign := _FOREIGN.search(text):
         if not re.search(f"[A-Za-z]{{{WORD}}}", text) and foreign[0].isascii():
-            raise Misfit(number, line, _TEXT)
+            raise Misfit(number, line, TEXT)
         raise Misfit(number, foreign[0], "is not an amino acid letter. Correct it, or write X")
     blocks = re.sub(r"[\d,]", " ", text).split()
     if not _numbers_are_positions(text, count):
         if re.search(f"[A-Za-z]{{{WORD}}}", text):
             raise Misfit(number, line, "has a digit among its residues. Correct it, or write X")
-        raise Misfit(number, line, _LABELS if len(text) > WORD and is_labels(text) else _TEXT)
+        raise Misfit(number, line, LABELS if len(text) > WORD and is_labels(text) else TEXT)
     if len(blocks) > 1 and not _are_blocks(blocks, count):
-        raise Misfit(number, line, _TEXT)
+        raise Misfit(number, line, TEXT)
     if len(blocks) > 1 and _are_several(blocks, text):
         raise Misfit(number, line, "could be several sequences. Give each its own record")
     return "".join(blocks)
@@ -130,10 +131,11 @@ def _numbers_are_positions(text: str, count: int) -> bool:
 def _are_blocks(blocks: Sequence[str], count: int) -> bool:
     """Whether what spaces part on a line are pieces of a sequence, and not words."""
     sizes, joined = [*map(len, blocks)], "".join(blocks)
-    even = len(set(sizes[:-1])) == 1 and sizes[-1] <= sizes[0]
+    even = is_even(sizes)
     if min(sizes) >= WORD or (even and (len(blocks) > 3 or (count and sizes[0] == 10))):
         return True
-    if _RARE.search("".join(block for block in blocks if len(block) < WORD)):
+    words = " ".join(block for block in blocks if len(block) < WORD)
+    if RARE.search(words) or is_message(words):
         return False
     if joined.isupper():
         return bool(count) or len(joined) >= WORD or max(sizes) in (1, 10)
@@ -146,63 +148,15 @@ def _are_several(blocks: Sequence[str], text: str) -> bool:
     if min(sizes) <= GENE_NAME or sizes[0] in (10, *WRAPS) or re.search(r"\d", text):
         return False
     peptides = len(blocks) > 2 and max(sizes) < WORD
-    return "," in text or peptides or all(block[0] in "Mm" for block in blocks)
-
-
-def _odd_line(lines: Sequence[str], spaced: Sequence[bool]) -> tuple[int, str] | None:
-    """The first line that does not fit among the others, and why."""
-    widths = [*map(len, lines)]
-    if len(lines) == 1:
-        return (0, f"is prose or a name, not sequence. {_BRING}") if _is_word(lines[0]) else None
-    wrapped = len(set(widths[:-1])) == 1 and widths[-1] <= widths[0]
-    wrapped = wrapped and (len(lines) > 2 or widths[0] in WRAPS)
-    if (half := halves(widths)) and not is_labels("".join(lines[:half])):  # noqa: SIM102
-        if widths[0] >= 15 and is_labels("".join(lines[half:]), plainly=wrapped):
-            return half, _LABELS
-    for row, line in enumerate(lines):
-        if line.upper().count("O") > 2:
-            return row, _LABELS if is_labels(line) else _TEXT
-        if (widths[row] < WORD or _RARE.search(line)) and _stands_out(lines, row, wrapped):
-            return row, _TEXT
-        if spaced[row] and not wrapped and sum(spaced) == 1 and row and widths[row] < 2 * WORD:
-            return row, _TEXT
-    for row in range(1, 0 if wrapped else len(lines)):
-        if widths[row] >= WORD and is_labels(lines[row], plainly=True) and lines[row].isalpha():
-            return row, _LABELS
-        if widths[row] > max(widths[row - 1] + 1, 29) and lines[row].startswith("M"):
-            return row, "looks like another protein. Put its '>' header above it, or rewrap"
-    return None
+    proteins = all(block[0] in "Mm" for block in blocks) and sum(sizes) not in WRAPS
+    return "," in text or peptides or proteins
 
 
 def _is_word(line: str) -> bool:
     """Whether a record of one line is a word, such as 'Obsolete', and not a peptide."""
     word = line.rstrip(".")
-    if word.lower() in PLACEHOLDERS:
+    if word.lower() in PLACEHOLDERS or (GENE_NAME < len(word) < WORD and is_message(word)):
         return word != "NAN"
     if line.isupper() or len(line) >= WORD or "*" in line:
         return False
-    return bool(_RARE.search(line)) or (len(word) > 3 and word.isalpha() and word.istitle())
-
-
-def _stands_out(lines: Sequence[str], row: int, wrapped: bool) -> bool:
-    line, rest = lines[row], "".join([*lines[:row], *lines[row + 1 :]])
-    if line.upper() == line.lower():
-        return False
-    other_case = (rest.isupper() and not line.isupper()) or (rest.islower() and not line.islower())
-    rare = bool(_RARE.search(line)) and not _RARE.search(rest)
-    if len(line) >= WORD:
-        return other_case and rare
-    if wrapped:  # a masked stretch is in lower case too
-        return (rare and (other_case or "O" in line)) or line.lower() in PLACEHOLDERS - {"nan"}
-    return other_case or rare or _out_of_place(lines, row)
-
-
-def _out_of_place(lines: Sequence[str], row: int) -> bool:
-    """Whether a short line stands where a name would: above a sequence, or past its end."""
-    width, is_last = len(lines[row]), row == len(lines) - 1
-    if not is_last:
-        below = lines[row + 1]
-        longer = len(below) >= WORD and (not row or len(lines[row - 1]) > width)
-        return longer and (width <= GENE_NAME or below.startswith("M"))
-    unwrapped = row == 1 and len(lines[0]) > max(WRAPS) and len(lines[0]) % 10 > 0
-    return (unwrapped or len(lines[row - 1]) < len(lines[0]) - 1) and width <= GENE_NAME
+    return bool(RARE.search(line)) or (len(word) > 3 and word.isalpha() and word.istitle())
