@@ -22,6 +22,7 @@ SUFFIXES = re.compile(rf"(\.({_FASTA}|{_FLAT}|txt|csv|tsv|tab|xlsx|zip|gz|bz2|xz
 
 _ZIP = b"PK\x03\x04"
 _WORKBOOK = "xl/workbook.xml"
+_NCBI_LISTS = ("md5sum.txt", "data_summary.tsv", "data_table.tsv")
 _NCBI_ANNOTATION = re.compile(r"_?(protein|genomic|rna)$")
 
 
@@ -103,7 +104,7 @@ def _sequence_files(paths: Sequence[PurePath], name: str) -> list[PurePath]:
         return bool(re.search(rf"\.({suffixes})(\.|$)", path.name, re.I))
 
     shown = [p for p in paths if not any(part.startswith((".", "__", "~$")) for part in p.parts)]
-    named = [path for path in shown if SUFFIXES.search(path.name) and path.name != "md5sum.txt"]
+    named = [path for path in shown if SUFFIXES.search(path.name) and path.name not in _NCBI_LISTS]
     translated = {genome(path) for path in named if ends(path, "faa|pep|aa")}
     chosen = [path for path in named if not (ends(path, _FLAT) and genome(path) in translated)]
     if not chosen and len(shown) != 1:

@@ -151,9 +151,15 @@ def _pandas_rows(labels: Any, proteins: Proteins) -> Sequence[int]:
         if within and len(place) == len(index) and not names_ids:
             return [place.get(key, -1) for key in wanted]
     named = names_ids or all(isinstance(key, str) for key in index)
-    if named or set(proteins.ids) <= set(map(str, index)):
-        return match_rows(proteins, [*map(str, index)], "the labels")
-    return range(len(index))
+    if not named and not set(proteins.ids) <= set(map(str, index)):
+        return range(len(index))
+    rows = match_rows(proteins, [*map(str, index)], "the labels")
+    if not named and rows != index == list(range(len(proteins))):
+        raise UserError(
+            "The labels' index 0, 1, 2... could count rows or hold the proteins' ids, which come "
+            "in another order. Give list(labels) for rows, or labels.to_dict() for ids."
+        )
+    return rows
 
 
 def _joined(table: Table, proteins: Proteins, given: Sequence[int] | None = None) -> LabelSource:

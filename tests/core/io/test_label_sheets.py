@@ -197,3 +197,13 @@ def test_measurements_are_refused_when_rounded_bounded_or_with_a_unit(spelling):
         protloc.read_labelled(
             ["MKWVTFISLL"] * 60, [spelling.format(n % 12 / 10) for n in range(60)]
         )
+
+
+def test_an_index_that_could_be_rows_or_ids_is_refused():
+    import pandas
+
+    proteins, labels = {1: "MKWVTFISLL", 0: "MKTAYIAKQR"}, pandas.Series(["a", "b"])
+    with pytest.raises(UserError, match="could count rows or hold the proteins' ids"):
+        protloc.read_labelled(proteins, labels)
+    assert protloc.read_labelled(proteins, labels.to_dict()).labels.names() == ["b", "a"]
+    assert protloc.read_labelled(proteins, list(labels)).labels.names() == ["a", "b"]

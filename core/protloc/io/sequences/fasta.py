@@ -155,7 +155,9 @@ def _is_lost_header(lines: Sequence[str], top: int, row: int, header: str, title
     if not line or line[0] in ";#!" or not _RESIDUES.fullmatch(below):
         return False
     above = next((lines[n].strip() for n in range(row - 1, top, -1) if lines[n].strip()), "")
-    if _RESIDUES.fullmatch(line) and (len(line) >= min(WORD, len(below)) or " " in above):
+    if _RESIDUES.fullmatch(line) and (
+        len(line) >= min(WORD, len(below)) or not _RESIDUES.fullmatch(above or "M")
+    ):
         return False
     words, own = line.split(), header.split() or [""]
     like_own = shape(words[0]) == shape(own[0])
