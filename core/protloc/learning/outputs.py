@@ -34,7 +34,7 @@ class Output:
     multilabel: bool = False
     decoder: Decoder | None = None
     only: Mapping[str, tuple[Mapping[str, tuple[Any, ...]], ...]] = attrs.field(factory=dict)
-    """For some classes, the values that traits must have for it to be called: any one of the sets."""
+    """For some classes, sets of the values that traits must have, of which one must hold."""
     columns: Mapping[str, Content] | None = None
 
     def check(self) -> None:
@@ -76,7 +76,9 @@ class Step:
     outputs: tuple[Output, ...]
     trim: bool | str = False
 
-    def run(self, proteins: Proteins, context: Context, earlier: Columns = {}) -> dict[str, Scores]:
+    def run(
+        self, proteins: Proteins, context: Context, earlier: Columns | None = None
+    ) -> dict[str, Scores]:
         """Each output's scores, with positions counted in the proteins as given.
 
         The `earlier` outputs' calls are traits for rules and decoders. The learner, which was
@@ -85,7 +87,9 @@ class Step:
         seen = proteins.without_initial_met(self.trim == "all") if self.trim else proteins
         taken = seen.starts - proteins.starts
         scores = self.fitted.predict(seen, context)
-        seen = seen.with_traits(**{name: _shifted(call, -taken) for name, call in earlier.items()})
+        seen = seen.with_traits(
+            **{name: _shifted(call, -taken) for name, call in (earlier or {}).items()}
+        )
         given = {**scores.outputs, self.outputs[0].name: attrs.evolve(scores, outputs={})}
         settled = {}
         for output in self.outputs:

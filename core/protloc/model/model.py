@@ -24,6 +24,7 @@ from protloc.data.predictions import Predictions
 from protloc.data.proteins import Proteins
 from protloc.data.scores import Scores
 from protloc.io.sequences import as_files, read
+from protloc.io.sequences.names import possible_names
 from protloc.io.text import source_name
 from protloc.learning.outputs import Output, Outputs
 from protloc.model.file import write_model
@@ -194,7 +195,7 @@ class Model:
     ) -> Predictions:
         """Predictions from `scores`, under the options of `predict`."""
         proteins = with_organism(proteins, organism)
-        notes = merge_notes(proteins.notes(), scores.notes)
+        notes = merge_notes(proteins.notes(), scores.notes, possible_names(proteins))
         scores = attrs.evolve(scores, probabilities=self.probabilities, notes=notes)
         first, *others = self.outputs
         if first.decoder is None:
