@@ -1,6 +1,6 @@
 """pSLIP and AAIndexLoc on MultiLoc: time and memory of training, then figures on the test rows.
 
-python tests/benchmarks/searches.py ../shared/data/multiloc [CASE...]
+python tests/benchmarks/searches.py DATA/multiloc [CASE...]
 """
 
 import subprocess
