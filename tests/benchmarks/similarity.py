@@ -17,7 +17,7 @@ import protloc
 from protloc_plugins.engines.programs import numbered_fasta, run, scratch_folder
 
 COLUMNS = "qseqid sseqid pident qstart qend sstart send qlen slen"
-DIAMOND = f"diamond blastp -d db -q db.fa -o hits -p 1 -k 300 --outfmt 6 {COLUMNS}"
+DIAMOND = f"diamond blastp -d index -q db.fa -o hits -p 1 -k 300 --outfmt 6 {COLUMNS}"
 PEERS = {
     "DIAMOND": DIAMOND,
     "DIAMOND --sensitive": f"{DIAMOND} --sensitive",
@@ -50,7 +50,7 @@ sample = np.random.default_rng(0).permutation(len(proteins))[: int((sys.argv[2:]
 with scratch_folder() as folder:
     (folder / "db.fa").write_text(numbered_fasta(proteins))
     run("makeblastdb", "-in", "db.fa", "-dbtype", "prot", folder=folder)
-    run("diamond", "makedb", "--in", "db.fa", "-d", "db", folder=folder)
+    run("diamond", "makedb", "--in", "db.fa", "-d", "index", folder=folder)
     blast = "blastp", "-db", "db.fa", "-evalue", 0.001, "-outfmt", f"6 {COLUMNS}", "-out", "hits"
     known = pairs(blast, folder, "".join(numbered_fasta(proteins[row], row) for row in sample))
     print(f"{proteins}; blastp finds {len(known[0]):,} pairs")

@@ -19,6 +19,7 @@ QUERY_RESIDUES = 2**15
 
 _PARTNERS = 24  # the most places that one 5-mer leads to: in a large family, the most alike
 _HEAD_START = 100  # the places of a query whose share of matches may be used up beforehand
+_TRY = 2  # the share that a seed uses up, in residues, even if it leads nowhere
 _COMPARED = 2048  # the most entries of one 5-mer that are looked at
 _PLACES_AT_ONCE, _AHEAD = 4096, 6
 _DROP, _REACH = 20, 500  # a match grows until it has lost this much, or this far each way
@@ -167,6 +168,7 @@ def _extend(
                 step += 1
                 behind, best = step if score > best else behind, max(score, best)
             total += best
+        spent[owner] += _TRY
         if total >= needs.scores[owner]:
             latest[slot, 0], latest[slot, 1] = there - here, here + ahead
             found[done, 0], found[done, 1] = total, here - behind
