@@ -13,19 +13,8 @@ from protloc import (
     Proteins,
     Scores,
     Training,
-    UserError,
     stored,
 )
-
-
-def by_row(training: Training, combiner: str) -> Labels:
-    """The labels, for a combiner that divides the rows by their classes."""
-    if training.labels.residues is not None:
-        raise UserError(
-            f"'{combiner}' cannot divide the classes of a network that labels the residues of "
-            "whole proteins. Remove it from the recipe."
-        )
-    return training.labels
 
 
 @attrs.frozen
@@ -37,7 +26,7 @@ class OneVsAll(Combiner):
     """
 
     def fit(self, inner: Learner, training: Training, context: Context) -> Fitted:
-        labels = by_row(training, "one-vs-all")
+        labels = training.labels
 
         def fit_class(column: int, context: Context) -> Fitted:
             name = labels.classes[column]

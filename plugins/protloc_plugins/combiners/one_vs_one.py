@@ -22,7 +22,6 @@ from protloc import (
     param,
     stored,
 )
-from protloc_plugins.combiners.one_vs_all import by_row
 from protloc_plugins.combiners.pair_decoding import Codebook, centred, count_votes
 
 MOST_CLASSES = 100
@@ -58,7 +57,7 @@ class OneVsOne(Combiner):
         return False
 
     def fit(self, inner: Learner, training: Training, context: Context) -> Fitted:
-        classes, truth = by_row(training, "one-vs-one").classes, training.labels.codes
+        classes, truth = training.labels.classes, training.labels.codes
         if len(classes) > MOST_CLASSES:
             raise UserError(
                 f"one-vs-one takes up to {MOST_CLASSES} classes, not {len(classes):,}. "

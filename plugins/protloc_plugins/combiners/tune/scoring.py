@@ -48,7 +48,7 @@ def inner_figures(
     def score(batch: list[Learner], context: Context) -> list[float]:
         found = _score_grid(batch, training, folds, lasting, context)
         found = found or _fit_each(batch, training, folds, context)
-        return [_figure(metric, training, scores) for scores in found]
+        return [_figure(metric, training.labels, scores) for scores in found]
 
     work = [[learners[place] for place in places] for places in batches.values()]
     figures = np.empty(len(learners))
@@ -77,8 +77,7 @@ def _score_grid(
         return None
     # Fitting refuses, or works around, what a classifier need not take.
     if (
-        training.labels.residues is not None
-        or (training.labels.multilabel and not classifier.multilabel)
+        (training.labels.multilabel and not classifier.multilabel)
         or (training.weights is not None and not classifier.weighs_rows)
         or not all(np.ptp(matrix[rows].view(np.uint8), axis=0).all() for rows, _ in folds)
     ):
@@ -108,12 +107,7 @@ def _fit_each(
     return [Scores.gather(parts, len(training)) for parts in by_learner]
 
 
-def _figure(metric: Metric, training: Training, scores: Scores) -> float:
-    labels = training.labels
-    if labels.residues is not None and scores.residues is not None:
-        codes = labels.residues[training.proteins.residues().starts]
-        labels = Labels.from_codes(labels.classes, codes[codes >= 0].astype(np.int64))
-        scores = Scores(np.concatenate(scores.residues.tolist())[codes >= 0], scores.probabilities)
+def _figure(metric: Metric, labels: Labels, scores: Scores) -> float:
     if metric == "auc":
         values = np.nan_to_num(scores.values, nan=0.5 * scores.probabilities)
         return float(np.mean([*map(roc_area, labels.matrix.T, values.T)]))
