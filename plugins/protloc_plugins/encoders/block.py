@@ -104,7 +104,7 @@ class FittedBlock(Encoder):
         if self._single_axes is not None:
             values = values @ self._single_axes
             names = [f"{self.name}.pc{n + 1}" for n in range(values.shape[1])]
-        return Features(values, names, features.notes, ((self.name, len(names)),))
+        return attrs.evolve(features, values=values, names=names, blocks=((self.name, len(names)),))
 
 
 def _transformed(features: Features, transform: str) -> Floats:

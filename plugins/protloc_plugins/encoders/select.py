@@ -80,7 +80,7 @@ class Selected(Encoder):
         edges = np.cumsum([0, *(width for _, width in features.blocks)])
         kept = np.diff(np.searchsorted(self.columns, edges)).tolist()
         blocks = tuple(zip((name for name, _ in features.blocks), kept, strict=True))
-        return Features(values, names, features.notes, blocks)
+        return attrs.evolve(features, values=values, names=names, blocks=blocks)
 
 
 def _sparse_columns(values: Any, columns: Ints) -> Any:
