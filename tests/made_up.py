@@ -43,6 +43,7 @@ class MadeUp(protloc.Model):
         }
         secreted = count["sec"] > 0
         extras = {
+            "organism": np.full(len(spans), "fungi", dtype=object),
             "signal": np.where(secreted, "sec", "none").astype(object),
             "cleavage": np.ma.array(np.full(len(spans), len(PLANTED["sec"])), mask=~secreted),
             "helices": np.ma.array(count["helix"]),

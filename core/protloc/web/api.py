@@ -86,7 +86,7 @@ class Api:
         if request.method == "POST":
             rows = _rows(await self.reception.body(request), len(found))
         return await self._quickly(
-            lambda: _predictions_as(form, found if rows is None else found[rows], job.submission)
+            lambda: _predictions_as(form, _selection(found, rows), job.submission)
         )
 
     async def explanation(self, request: Request) -> Response:
@@ -162,6 +162,13 @@ def _rows(body: bytes, count: int) -> list[int]:
     ):
         raise HTTPException(400, f"Send a JSON list of rows from 0 to {count - 1}, such as [0].")
     return rows
+
+
+def _selection(found: Predictions, rows: list[int] | None) -> Predictions:
+    if rows is None:
+        return found
+    chosen = f"{len(rows):,} of its {len(found):,} proteins" if len(rows) < len(found) else None
+    return attrs.evolve(found[rows], options={**found.options, "selection": chosen})
 
 
 def _predictions_as(form: str, predictions: Predictions, asked: Submission) -> Response:

@@ -45,7 +45,7 @@ def load_models(named: Iterable[Named]) -> dict[str, Model]:
 def describe(name: str, model: Model) -> dict[str, Any]:
     """`organism_choices` is empty where choosing an organism would change nothing."""
     # A recipe's description is of the task that it was written for, which a model need not have.
-    trained = f"Tells apart {some(model.classes, 12)}. Trained with the recipe {model.name}."
+    trained = f"Tells apart {some(model.classes, 20)}. Trained with the recipe {model.name}."
     return {
         "name": name,
         "summary": model.card.get("summary", trained),

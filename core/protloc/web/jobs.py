@@ -31,7 +31,7 @@ class Job(Progress):
         self.watched = time.monotonic()
         self.ended: float | None = None
         self._done = 0.0
-        self._in_task = self._cancelled = False
+        self._cancelled = False
         self.queue()
 
     def queue(self) -> None:
@@ -48,7 +48,10 @@ class Job(Progress):
             found = asked.model.predict(
                 asked.proteins, organism=asked.organism, progress=self, **self.lane.running
             )
-            return attrs.evolve(found, options={**found.options, "input": asked.files})
+            # Scores by residue are most of a result's size, and nothing here shows them.
+            outputs = {n: attrs.evolve(one, residues=None) for n, one in found.outputs.items()}
+            options = {**found.options, "input": asked.files}
+            return attrs.evolve(found, residues=None, outputs=outputs, options=options)
         except (UserError, CancelledError):
             raise
         except Exception as error:
@@ -59,12 +62,10 @@ class Job(Progress):
 
     @contextmanager
     def task(self, title: str, total: int | None) -> Iterator[Callable[[int], None]]:
-        outermost, self._in_task = not self._in_task, True
-
         def advance(steps: int) -> None:
             if self._cancelled:
                 raise CancelledError
-            if outermost and total:
+            if title == "Predicting" and total:
                 self._done += steps / total
 
         yield advance

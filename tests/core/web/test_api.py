@@ -2,17 +2,21 @@
 
 import gzip
 import http.client
+import io
 import mimetypes
 import threading
 import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from typing import get_args
 
 import attrs
 import numpy as np
 import pytest
 
 import protloc
+from protloc_plugins.references import Bundled, bundled
 
 httpx = pytest.importorskip("httpx")
 web = pytest.importorskip("protloc.web", reason="the extra 'web' is absent")
@@ -209,6 +213,21 @@ def test_a_job_that_nobody_watches_gives_way_and_is_not_lost(small):
         gate.release(3 * 6)
         for job in jobs[::-1]:
             wait_for(client, job.headers["location"], lambda status: status["state"] == "done")
+
+
+def test_requests_whose_visitors_have_left_give_up_their_places(site, held):
+    with httpx.Client(base_url=site, trust_env=False) as client:
+        for _ in range(5):  # one more than there are places
+            with pytest.raises(httpx.ReadTimeout):
+                client.post("/api/predict", content=PROTEOME, timeout=httpx.Timeout(30, read=0.4))
+
+
+def test_the_example_proteins_are_in_the_bundled_reference(client):
+    example = protloc.read(io.StringIO(client.get("/example.fasta").text))
+    found = Counter()
+    for name in get_args(Bundled):
+        found[name] = len(set(example.ids) & set(bundled(name).accessions))
+    assert (found.total(), min(found.values())) == (len(example), 1)
 
 
 def test_scripts_have_their_type_whatever_the_system_says(small, monkeypatch):

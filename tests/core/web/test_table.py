@@ -94,6 +94,10 @@ def test_filters_combine_count_and_decide_what_is_copied_and_saved(page, report,
 
 def test_the_summary_counts_and_a_view_draws_the_parts_of_a_protein(page, report, found):
     report(found)
+    expect(page.locator(".assumed")).to_have_text("Organism assumed: fungi.")
+    expect(page.locator(".options")).to_contain_text(
+        re.compile(r"Date\s*\d{4}.*--organism\s*plant", re.S)
+    )
     soluble = [n for n in range(0, 60, 3) if n % 4 and n % 10]
     counts = found.labels.count("Secreted"), len(soluble), 15, 6
     expect(page.locator(".summary strong")).to_have_text([*map(str, counts)])
@@ -137,7 +141,7 @@ def test_the_page_sorts_explains_and_downloads_what_is_shown(page, site, made_up
     assert kept.sequences() == expected.proteins[[*map(expected.ids.index, shown)]].sequences()
     assert "\n'=1+1," in download(page, "Download table").path().read_text()
     assert "\t1\t18\t" in download(page, "Download GFF3").path().read_text()
-    assert "Predictions for 2 proteins" in download(page, "Download report").path().read_text()
+    assert "2 of its 8 proteins" in download(page, "Download report").path().read_text()
 
     page.get_by_role("button", name="Explain").nth(shown.index(SCRIPT)).click()
     top = protloc.explain(expected.proteins[0], made_up)[0].stretches[0]

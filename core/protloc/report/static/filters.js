@@ -82,6 +82,14 @@ class Filters {
     ]);
   }
 
+  organisms() {
+    const found = this.byValue((row) => [row.organism]);
+    const each = found.map(([name, test]) =>
+      found.length > 1 ? `${name} (${commas(this.rows.filter(test).length)})` : name,
+    );
+    return element("p", { className: "hint assumed", hidden: !each.length }, `Organism assumed: ${each.join(", ")}.`);
+  }
+
   // Each count is a button that sets its filter, so the controls always say what is shown.
   summary() {
     const secreted = this.data.classes.find((name) => SECRETED.test(name));

@@ -32,6 +32,7 @@ class PredictionTable {
     );
     const legend = data.probabilities ? "" : " This model gives scores, not probabilities: the highest wins.";
     container.replaceChildren(
+      this.filters.organisms(),
       this.filters.tiles,
       this.filters.controls,
       element("div", { className: "controls actions" }, this.count, this.clear, scores, ...this.actions(downloads)),
