@@ -31,7 +31,7 @@ def protect_inputs(output: str | os.PathLike[str] | None, *used: Any) -> None:
         if (state := _state(file)) is None:
             continue
         lost = os.path.samestat(state, target)
-        if output is not None and stat.S_ISDIR(state.st_mode):
+        if output and isinstance(file, str | os.PathLike) and stat.S_ISDIR(state.st_mode):
             inside = Path(output).resolve().is_relative_to(Path(file).resolve())
             lost = inside and holds_sequences(Path(output))
         if lost:

@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 
 import protloc
+from protloc.cli import options
+from protloc.model import loading
 
 
 @pytest.fixture
@@ -18,13 +20,15 @@ def folder(examples, model_file, tmp_path):
 
 
 def test_predict_writes_the_contracts_columns(cli, model_file):
-    done = cli("predict", "-", "--model", model_file, input=">a\nMKKRKRKV\n>b\n>a\nMLLLLAVF\n")
+    done = cli("predict", "-", "--model", model_file, input=">a b c\nMKKRKRKV\n>b\n>a\nMLLLLAVF\n")
     header, first, empty, last = (line.split("\t") for line in done.stdout.splitlines())
     classes = ["Cytoplasm", "Membrane", "Mitochondrion", "Nucleus", "Secreted"]
-    assert header == ["id", "prediction", "confidence", *(f"score_{c}" for c in classes), "note"]
+    scores = [f"score_{name}" for name in classes]
+    assert header == ["id", "prediction", "confidence", *scores, "note", "description"]
     expected = protloc.predict(["MKKRKRKV"], model_file)
-    assert first == ["a", expected.labels[0], "", *(f"{s:.4f}" for s in expected.scores[0]), ""]
-    assert empty == ["b", *[""] * 7, "empty, or no known residue"] and last[0] == "a"
+    cells = [f"{score:.4f}" for score in expected.scores[0]]
+    assert first == ["a", expected.labels[0], "", *cells, "", "b c"]
+    assert empty == ["b", *[""] * 7, "empty, or no known residue", ""] and last[0] == "a"
     assert "1 protein (b): empty" in done.stderr and "Model: tbpred-composition" in done.stderr
 
 
@@ -73,11 +77,12 @@ def test_a_mistake_ends_with_one_message_and_leaves_the_output(cli, folder, argu
     (folder / "dna.fasta").write_text(">gene\n" + "ATGGCGTACC" * 20)
     (folder / "other.tsv").write_text("id\tlabel\nnobody\tx\n")
     (folder / "cut.protloc").write_bytes((folder / "m.protloc").read_bytes()[:5000])
-    (folder / "out.tsv").write_text("earlier")
+    output = folder / ("out.protloc" if arguments.startswith("train") else "out.tsv")
+    output.write_text("earlier")
     before = set(folder.iterdir())
-    done = cli(*arguments.split(), "-o", "out.tsv", status=2, cwd=folder)
+    done = cli(*arguments.split(), "-o", output.name, status=2, cwd=folder)
     assert cause in done.stderr and done.stderr.count("\n") == 1
-    assert (folder / "out.tsv").read_text() == "earlier" and set(folder.iterdir()) == before
+    assert output.read_text() == "earlier" and set(folder.iterdir()) == before
 
 
 def test_a_printed_recipe_can_be_checked_as_a_file(cli, tmp_path):
@@ -85,6 +90,10 @@ def test_a_printed_recipe_can_be_checked_as_a_file(cli, tmp_path):
     assert (
         "valid recipe (dipeptide, svm, one-vs-all)" in cli("check", tmp_path / "copy.toml").stdout
     )
+
+
+def test_the_command_and_python_have_one_default_model():
+    assert options.DEFAULT_MODEL == loading.DEFAULT_MODEL
 
 
 def test_help_loads_no_numerical_library(cli):
