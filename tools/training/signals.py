@@ -1,0 +1,119 @@
+"""The model `signals`, and its figures out of fold."""
+
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.metrics import f1_score, matthews_corrcoef, precision_score, recall_score
+
+import protloc
+from protloc.evaluation.segments import measure_spans
+from .anchor_examples import AnchorExamples
+from .annotated import read_by_id, train_on
+from .signal_examples import ORGANELLES, PeptideExamples
+from .signal_sets import CUT_LENGTHS, KINDS, ORGANISMS
+
+COLUMNS = ["sequence", "organism", "weight"]
+PEPTIDES = [*COLUMNS, "missing_end", "signal", "peptide"]
+ANCHORS = [*COLUMNS, "missing_start", "gpi", "anchor"]
+DEVELOPMENT_FOLD = "0"
+"""The settings were chosen on this fold of SignalP's set and of TargetP's."""
+
+_peptides, _anchors = cache(PeptideExamples.read), cache(AnchorExamples.read)
+
+
+def build(name: str, data: Path, jobs: int | None) -> protloc.Model:
+    none = pd.Index([])
+    rows = [_peptides(data).without(none)[PEPTIDES], _anchors(data).without(none)[ANCHORS]]
+    return train_on(name, pd.concat(rows), jobs)
+
+
+def figures(name: str, model: protloc.Model, data: Path) -> str:
+    """Each fold is called by a fit of its own, as the shipped model has learned from them all."""
+    sets = {one: read_by_id(data, one) for one in ("signalp6", "targetp2")}
+    tried = pd.concat(sets.values()).query("fold == @DEVELOPMENT_FOLD").index
+    lines = []
+    for one, describe in ("signalp6", signalp_figures), ("targetp2", targetp_figures):
+        folds = sorted(set(sets[one].fold))
+        calls = pd.concat([call_peptides(name, data, one, fold) for fold in folds])
+        untried = calls.drop(tried, errors="ignore")
+        lines += [f"{one}, out of fold:", *describe(calls)]
+        lines += [f"The {len(untried):,} on which no setting was chosen:", *describe(untried)]
+    folds = sorted(set(_anchors(data).labelled.fold))
+    lines.append(anchor_figures(pd.concat([call_anchors(name, data, fold) for fold in folds])))
+    return "\n".join(lines)
+
+
+def call_peptides(name: str, data: Path, of: str, fold: str) -> pd.DataFrame:
+    """A fold's rows as its set holds them, with the `call` and `site` of a fit without them."""
+    examples, test = _peptides(data), read_by_id(data, of).query("fold == @fold")
+    rows = examples.without(examples.relatives_of(test.index))[PEPTIDES]
+    model = train_on(_only(name, "signal", "peptide"), rows, 1)
+    organisms = test.organism.map(ORGANISMS)
+    # TargetP is told "not a plant", which protloc can only be told as an animal or a fungus.
+    organisms = organisms.mask(test.organism == "non-plant", examples.starts.organism)
+    proteins = protloc.read(test.sequence).with_traits(
+        organism=organisms.tolist(), missing_end=test.sequence.str.len().isin(CUT_LENGTHS)
+    )
+    found = model.predict(proteins, jobs=1)
+    return test.assign(kind=test.label.map(KINDS), call=found.labels, spans=found.spans)
+
+
+def call_anchors(name: str, data: Path, fold: str) -> pd.DataFrame:
+    examples = _anchors(data)
+    test = examples.labelled.query("fold == @fold")
+    rows = examples.without(examples.relatives_of(test.index))[ANCHORS]
+    proteins = protloc.read(test.sequence).with_traits(organism=test.organism.tolist())
+    found = train_on(_only(name, "gpi", "anchor"), rows, 1).predict(proteins, jobs=1)
+    return test.assign(call=found.labels, spans=found.spans)
+
+
+def signalp_figures(calls: pd.DataFrame) -> list[str]:
+    lines = []
+    for group, rows in calls.groupby(calls.organism.map(ORGANISMS)):
+        for kind in [kind for kind in dict.fromkeys(KINDS.values()) if kind != "none"]:
+            if count := (rows.kind == kind).sum():
+                mcc = matthews_corrcoef(rows.kind == kind, rows.call == kind)
+                lines.append(
+                    f"  {group} {kind} ({count:,}): MCC {mcc:.3f}, exact site {_sites(rows, kind)}"
+                )
+    rows = calls.query("organism == 'EUKARYA' and benchmark == '1'")
+    mcc = matthews_corrcoef(rows.kind == "sec", rows.call == "sec")
+    count = (rows.kind == "sec").sum()
+    lines.append(f"  eukaryote sec, benchmark ({count}): MCC {mcc:.3f}, exact site {_sites(rows, 'sec')}")
+    return lines
+
+
+def targetp_figures(calls: pd.DataFrame) -> list[str]:
+    return [
+        f"  {kind} ({(calls.kind == kind).sum():,}): "
+        f"F1 {f1_score(calls.kind == kind, calls.call == kind):.3f}, "
+        f"exact site {_sites(calls, kind)}"
+        for kind in ("sec", *ORGANELLES)
+    ]
+
+
+def anchor_figures(calls: pd.DataFrame) -> str:
+    pair = calls.gpi == "anchored", calls.call == "anchored"
+    anchored = calls[pair[0]]
+    omegas = [spans[0].start - 1 if spans else 0 for spans in anchored.spans]
+    return (
+        f"netgpi, in three folds of families: recall {recall_score(*pair):.3f}, precision "
+        f"{precision_score(*pair):.3f}, MCC {matthews_corrcoef(*pair):.3f}, exact site "
+        f"{(anchored.omega.astype(int) == omegas).mean():.3f}."
+    )
+
+
+def _sites(rows: pd.DataFrame, kind: str) -> str:
+    """The share of the peptides of a kind that get both that kind and their last residue."""
+    rows = rows[rows.kind == kind]
+    true = [[protloc.Span(kind, 1, int(site))] for site in rows.cleavage]
+    known = [np.ones(len(sequence), dtype=bool) for sequence in rows.sequence]
+    return f"{measure_spans(true, rows.spans.tolist(), known)[kind]['sites']['recall']:.3f}"
+
+
+def _only(name: str, *outputs: str) -> dict[str, object]:
+    """The recipe with the outputs of one network. The two share no weights."""
+    document = protloc.Recipe.load(name).document
+    return {**document, "output": {one: document["output"][one] for one in outputs}}
