@@ -84,7 +84,8 @@ def test_positions_count_in_the_sequence_as_given(model):
     whole, trimmed = model.predict([QUERY, QUERY[1:]]).spans
     assert [span.end for span in whole] == [span.end + 1 for span in trimmed]
     assert whole[0].start == trimmed[0].start == 1
-    assert len(model.predict([QUERY]).outputs["segments"].residues[0]) == len(QUERY)
+    scores = model.score(protloc.read([QUERY]), protloc.Context())
+    assert len(scores.outputs["segments"].residues[0]) == len(QUERY)
 
 
 def test_a_lone_methionine_gets_an_answer(model):

@@ -1,97 +1,103 @@
-"""The model `organism`, from the sets that say whose proteins they hold.
+"""The model `organism`, from the sets that say whose proteins they hold, and three genomes.
 
-Fold 0 of deeploc2 and deeplocpro, and swissprot's rows near them, are left out.
+Curated bacterial proteins are mostly well-known enzymes, so a model of those alone takes much of a
+real proteome for a eukaryote's. The genomes come from Debian's package ragout-examples, and need
+`apt-get` and `prodigal`. Fold 0 of deeploc2 and deeplocpro is left out, with its relatives in
+swissprot and the genomes.
 """
 
+import gzip
+import subprocess
+import tempfile
 from pathlib import Path
 
 import numpy as np
 import pandas
 
 import protloc
+from protloc.learning.grouping import DEFAULT_IDENTITY, have_relatives
 
 from .labelled_sets import read_set
 
 _KINDS = {
-    "Metazoa": "animal",
-    "Fungi": "fungi",
-    "Viridiplantae": "plant",
-    "Other": "other",
-    "negative": "gram-negative",
-    "positive": "gram-positive",
-    "archaea": "archaea",
+    "eukaryote": {
+        "metazoa": "animal",
+        "fungi": "fungi",
+        "viridiplantae": "plant",
+        "other": "other",
+    },
+    "prokaryote": {"negative": "gram-negative", "positive": "gram-positive", "archaea": "archaea"},
 }
-_PLACES = {"Extracellular": "outside", "Periplasm": "outside", "Cell wall": "outside"}
-_PLACES |= dict.fromkeys(("Cell membrane", "Outer membrane"), "membrane")
-_MOST_OF_A_STRATUM = 1500
+_GENOMES = {
+    "S.Aureus/references/N315": "positive",
+    "V.Cholerae/references/O395": "negative",
+    "H.Pylori/references/G27": "negative",
+}
 
 
 def examples(data: Path) -> pandas.DataFrame:
     """id, sequence, label (the domain), eukaryote and prokaryote (the kind), weight and fold."""
-    swissprot = read_set(data, "swissprot")
-    kinds = read_set(data, "signalp6").set_index("id").organism.str.lower()
+    bacterial = read_set(data, "deeplocpro").assign(label="prokaryote", weight=0.7)
+    weak = read_set(data, "swissprot").query("near_test == '0' and domain == 'prokaryote'")
+    genes = _genes()
+    tested = protloc.read(bacterial.query("fold == '0'").sequence.tolist())
+    near = have_relatives(protloc.read(genes), tested, DEFAULT_IDENTITY, protloc.Context())
     table = pandas.concat(
         [
-            read_set(data, "deeplocpro").assign(domain="prokaryote"),
-            read_set(data, "deeploc2").assign(domain="eukaryote"),
-            swissprot[swissprot.near_test == "0"].assign(fold="", organism=""),
+            read_set(data, "deeploc2").assign(label="eukaryote", weight=0.7),
+            bacterial,
+            weak.assign(label="prokaryote", weight=0.2),
+            genes[~near].assign(label="prokaryote", weight=1.0),
         ]
     )
-    table = table.drop_duplicates("id").set_index("id")
-    kinds = kinds[~kinds.index.duplicated()].reindex(table.index)
-    kind = table.organism.map(_KINDS).fillna(kinds.map(_KINDS)).fillna("")
-    table.loc[kind.isin(["gram-negative", "gram-positive", "archaea"]), "domain"] = "prokaryote"
-    for domain in ("eukaryote", "prokaryote"):
-        table[domain] = kind.where(table.domain == domain, "")
-    table = table.assign(weight=1.0)
-    learned = table.fold != "0"
-    table.loc[learned, "weight"] = _weights(table[learned]).where(
-        table.prokaryote[learned] == "", 1.0
-    )
-    table = table.assign(label=table.domain).reset_index()
-    return table[["id", "sequence", "label", "eukaryote", "prokaryote", "weight", "fold"]]
+    table = table.drop_duplicates("id").fillna("").reset_index(drop=True)
+    named = read_set(data, "signalp6").drop_duplicates("id").set_index("id").organism
+    organisms = table.organism.where(table.organism != "", table.id.map(named)).str.lower()
+    for domain, kinds in _KINDS.items():
+        table[domain] = organisms.map(kinds).where(table.label == domain).fillna("")
+    table.loc[table.prokaryote != "", "weight"] = 1.0
+    return table[["id", "sequence", "label", *_KINDS, "weight", "fold"]]
 
 
-def _weights(table: pandas.DataFrame) -> pandas.Series:
-    """Weights under which a protein's length, place and lack of relatives say little of its domain.
-
-    Curated prokaryotic proteins are mostly well-known enzymes, so a model would otherwise take the
-    short, secreted and unknown proteins of a bacterium for a eukaryote's.
-    """
-    proteins = protloc.read(table.sequence.tolist())
-    training = protloc.Training.of(proteins, protloc.Labels.from_names(table.domain))
-    found = np.zeros(len(table), dtype=bool)
-    for domain in ("eukaryote", "prokaryote"):
-        rows = (table.domain == domain).to_numpy()
-        search = protloc.create("relatives", reference=f"swissprot-2014_01-{domain}", ceilings=[1])
-        found[rows] = search.fit(training[rows], protloc.Context())[1].columns["relative"] != ""
-    strata = [
-        np.digitize(proteins.lengths, [100, 200, 400, 800]),
-        table.label.str.split(";").str[0].map(_PLACES).fillna("inside").to_numpy(),
-        found,
-    ]
-    is_eukaryote = table.domain == "eukaryote"
-    eukaryotes, prokaryotes = (
-        one.groupby(strata).transform("sum") for one in (is_eukaryote, ~is_eukaryote)
-    )
-    wanted = (2 * np.minimum(eukaryotes, prokaryotes) + 20).clip(upper=_MOST_OF_A_STRATUM)
-    return (wanted / eukaryotes.where(is_eukaryote, prokaryotes)).clip(upper=1)
-
-
-def build(name: str, data: Path, jobs: int | None) -> protloc.Model:
-    table = examples(data)
-    return protloc.train(name, table[table.fold != "0"], jobs=jobs)
+def build(name: str, data: Path, jobs: int | None = None) -> protloc.Model:
+    table = examples(data).query("fold != '0'")
+    return protloc.train(f"recipe:{name}", _with_pieces(table), jobs=jobs)
 
 
 def figures(name: str, model: protloc.Model, data: Path) -> str:
-    table = examples(data)
-    table, lines = table[table.fold == "0"], []
-    for ceiling, words in ((0.7, "with relatives below 70% identity"), (0, "without relatives")):
-        right = model.predict(table, max_identity=ceiling).labels == table.label
+    sets = {"eukaryote": "deeploc2", "prokaryote": "deeplocpro"}
+    table = pandas.concat(read_set(data, one).assign(label=label) for label, one in sets.items())
+    table, lines = table.query("fold == '0'").drop_duplicates("id").reset_index(drop=True), []
+    for ceiling, words in ((0.7, "With relatives below 70% identity"), (0, "Without relatives")):
+        right = table.label == model.predict(table.sequence.tolist(), max_identity=ceiling).labels
         shares = right.groupby(table.label).mean()
         lines.append(
-            f"On fold 0 of deeploc2 and deeplocpro, {words}: the right domain for "
-            f"{shares.eukaryote:.1%} of eukaryotic and {shares.prokaryote:.1%} of prokaryotic "
-            "proteins, each judged alone."
+            f"{words}: the right domain for {shares.eukaryote:.1%} of eukaryotic and "
+            f"{shares.prokaryote:.1%} of prokaryotic proteins."
         )
-    return "\n".join(lines)
+    return "\n".join(["On fold 0 of deeploc2 and deeplocpro, each protein alone.", *lines])
+
+
+def _genes() -> pandas.DataFrame:
+    with tempfile.TemporaryDirectory() as folder:
+        unpack = "apt-get download -qq ragout-examples && dpkg -x *.deb ."
+        subprocess.run(unpack, shell=True, cwd=folder, check=True)
+        tables = []
+        for name, organism in _GENOMES.items():
+            genome = Path(folder, "usr/share/doc/ragout/examples", f"{name}.fasta.gz").read_bytes()
+            command = ["prodigal", "-q", "-o", "genes.gbk", "-a", "genes.faa"]
+            subprocess.run(command, input=gzip.decompress(genome), cwd=folder, check=True)
+            genes = protloc.read(Path(folder, "genes.faa"))
+            columns = {"id": genes.ids, "sequence": genes.sequences(), "organism": organism}
+            tables.append(pandas.DataFrame(columns))
+    return pandas.concat(tables, ignore_index=True)
+
+
+def _with_pieces(table: pandas.DataFrame) -> pandas.DataFrame:
+    """With a random stretch of some proteins, as a transcriptome or a metagenome gives them."""
+    pieces, random = table.sample(frac=0.2, random_state=0), np.random.default_rng(0)
+    lengths = random.integers(40, 200, len(pieces))
+    starts = random.integers(np.maximum(pieces.sequence.str.len() - lengths, 1))
+    cut = [one[at : at + n] for one, at, n in zip(pieces.sequence, starts, lengths, strict=True)]
+    pieces = pieces.assign(id=pieces.id + ".piece", sequence=cut)
+    return pandas.concat([table, pieces], ignore_index=True)

@@ -41,7 +41,7 @@ class Predictions:
     own_spans: Column | None = None
     """If this output is by residue, each protein's spans."""
     residues: Column | None = None
-    """If this output is by residue, each protein's scores, of shape (length, classes)."""
+    """If this output is by residue, and they were kept: each protein's scores by residue."""
     outputs: Mapping[str, "Predictions"] = attrs.field(factory=dict)
     """The model's further outputs, by name."""
     tabled: bool = True

@@ -17,11 +17,9 @@ from protloc.data.predictions import Predictions, class_column
 from protloc.data.proteins import Proteins
 from protloc.data.scores import Scores
 from protloc.data.spans import shift_spans
+from protloc.learning.domains import MIXED, Verdict
 from protloc.learning.output_columns import Content, default_columns, make_column, parse_content
 from protloc.running.context import Context
-
-SURE_OF_DOMAIN = 0.5
-"""The probability above which a protein that is judged alone is taken for a prokaryote's."""
 
 
 @stored("core.output")
@@ -147,11 +145,11 @@ class Outputs(Fitted):
     def _organisms(self, proteins: Proteins, context: Context) -> Column:
         assert self.judge is not None
         organisms = proteins.trait("organism").copy()
-        if len(rows := np.flatnonzero(organisms == "")):
+        if len(rows := np.flatnonzero((organisms == "") | (organisms == MIXED))):
             domain = self.judge.outputs[0]
-            scores = self.judge.steps[0].run(proteins[rows], context)[domain.name]
-            chance = scores.values[:, domain.classes.index("prokaryote")]
-            organisms[rows] = np.where(chance > SURE_OF_DOMAIN, "prokaryote", "eukaryote").tolist()
+            scores = self.judge.steps[0].run(proteins[rows].with_traits(organism=""), context)
+            verdict = Verdict.of(self.judge, domain.classes, scores[domain.name])
+            organisms[rows] = verdict.domains(organisms[rows] == MIXED)
         return organisms
 
 

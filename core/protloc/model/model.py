@@ -122,7 +122,7 @@ class Model:
         proteins = read(proteins)
         with open_context(**running) as context:
             proteins = model.settle_organism(proteins, organism, context)
-            scores = model.score_batches(proteins, context)
+            scores = model.score_batches(proteins, context, residues=False)
         found = model.decide(proteins, scores, None, threshold, positive)
         return attrs.evolve(found, options=options | given).select(keep, min_confidence)
 
@@ -150,7 +150,7 @@ class Model:
         return attrs.evolve(self, fitted=Outputs((first,), self.fitted.judge))
 
     def survey(self, batches: Iterable[Proteins], context: Context) -> dict[str, str]:
-        """The organism of each `source` file, or '' where each protein must be judged alone."""
+        """The organism of each `source` file. With 'mixed' or '', each protein is judged alone."""
         if isinstance(self.fitted, Outputs) and self.fitted.judge:
             return survey(self.fitted, batches, context)
         return {}
@@ -168,11 +168,16 @@ class Model:
         proteins = with_organism(proteins, organism)
         return self.decide(proteins, self.score(proteins, context), None, *options)
 
-    def score_batches(self, proteins: Proteins, context: Context) -> Scores:
-        """As `score`, in parallel."""
+    def score_batches(self, proteins: Proteins, context: Context, residues: bool = True) -> Scores:
+        """As `score`, in parallel. The scores of single `residues` take much memory to keep."""
+
+        def score(batch: Proteins, context: Context) -> Scores:
+            scores = self.score(batch, context)
+            return scores if residues else _without_residues(scores)
+
         size = self.batch_size
         batches = list(cut_batches([proteins], size)) or [proteins]
-        parts = map_batches(self.score, batches, context, "Predicting")
+        parts = map_batches(score, batches, context, "Predicting")
         rows = (np.arange(len(part)) + number * size for number, part in enumerate(parts))
         return Scores.gather(list(zip(rows, parts, strict=True)), len(proteins))
 
@@ -234,6 +239,11 @@ class Model:
             columns={name: empty_column(kind, 0) for name, kind in kinds.items()},
             outputs={one.name: none for one, none in zip(self.outputs[1:], others, strict=True)},
         )
+
+
+def _without_residues(scores: Scores) -> Scores:
+    outputs = {name: _without_residues(one) for name, one in scores.outputs.items()}
+    return attrs.evolve(scores, residues=None, outputs=outputs)
 
 
 def with_organism(proteins: Proteins, organism: Organism) -> Proteins:

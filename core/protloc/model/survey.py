@@ -1,6 +1,6 @@
 """Judging which organism a file's proteins come from, by a sample of them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, pairwise
 from operator import itemgetter
 
@@ -10,6 +10,7 @@ import numpy as np
 from protloc.data.arrays import Floats
 from protloc.data.organisms import impossible_classes
 from protloc.data.proteins import DOMAINS, Proteins
+from protloc.learning.domains import MIXED, Verdict
 from protloc.learning.outputs import Outputs
 from protloc.running.cache import Cache
 from protloc.running.context import Context
@@ -19,14 +20,16 @@ FEWEST = 20
 """Proteins below which a file is too small to be judged as a whole."""
 
 _SHORTEST = 30  # peptides say nothing of their organism
-_SURE = 0.9
+_LEAST_SURE = 0.1
 _MOST_STRANGERS = 0.025  # the share that is surely of the other domain, in a file of one organism
-_LEAST_OF_KIND = 0.75
-_MOST_MISPLACED = 0.015  # the share that is surely in a place which its kind of organism lacks
+_SURE_OF_PLACE = 0.8
+_PLAINLY_THERE = 0.01  # the share of proteins from which a file plainly has a compartment
+_LEAST_OF_KIND = 0.7
+_LEAST_SIGN_OF_KIND = 0.1
 
 
 def survey(model: Outputs, batches: Iterable[Proteins], context: Context) -> dict[str, str]:
-    """The organism of each `source`, or '' if that file is mixed or tiny."""
+    """The organism of each `source`, or `MIXED`, or '' if that file tells too little."""
     return {
         source: _organism(model, _sample(run for _, run in runs), context)
         for source, runs in groupby(_by_source(batches), itemgetter(0))
@@ -60,23 +63,39 @@ def _organism(model: Outputs, sample: Proteins, context: Context) -> str:
     if len(sample) < FEWEST:
         return ""
     context = attrs.evolve(context, encodings=Cache())
-    outputs = {output.name: output for output in model.judge.outputs}
     scores = model.judge.predict(sample, context)
-    sure = (scores.values >= _SURE).sum(axis=0)
-    if sure.min() > _MOST_STRANGERS * sure.sum() or sure.max() < len(sample) / 2:
+    sure = Verdict.of(model.judge, model.judge.outputs[0].classes, scores).sure_shares()
+    domain = max(sure, key=sure.__getitem__)
+    if min(sure.values()) > _MOST_STRANGERS:
+        return MIXED
+    if sure[domain] < _LEAST_SURE:
         return ""
-    domain = model.judge.outputs[0].classes[int(sure.argmax())]
+    classes = {output.name: output.classes for output in model.judge.outputs}
     if domain not in scores.outputs:
         return domain
-    shares = _mixture(scores.outputs[domain].values[scores.outputs[domain].answered])
-    kind = outputs[domain].classes[int(shares.argmax())]
-    if kind not in DOMAINS[domain] or shares.max() < _LEAST_OF_KIND:
-        return domain
-    # An alga may be spelled like an animal: never rule out a place that the file plainly has.
+    kinds = scores.outputs[domain]
+    shares = dict(zip(classes[domain], _mixture(kinds.values[kinds.answered]), strict=True))
     first = model.outputs[0]
     places = model.steps[0].run(sample.with_traits(organism=domain), context)[first.name]
-    absent = places.values[:, impossible_classes(first.classes, kind, strict=False)]
-    return domain if (absent >= _SURE).any(axis=1).mean() > _MOST_MISPLACED else kind
+    return _kind(domain, shares, first.classes, places.values)
+
+
+def _kind(domain: str, shares: dict[str, float], places: Sequence[str], chances: Floats) -> str:
+    """The kind that the proteins are spelled like, if their `chances` of each place agree."""
+    lacks = {kind: impossible_classes(places, kind, strict=False) for kind in DOMAINS[domain]}
+    telling = np.any([*lacks.values()], axis=0) & (chances > 0).any(axis=0)
+    found = chances >= _SURE_OF_PLACE
+    for kind in lacks if len(found) == SAMPLE else ():
+        # A proteome without one protein of an outer membrane is not a Gram-negative's.
+        own = telling & ~lacks[kind]
+        if own.any() and not found[:, own].any():
+            shares = {**shares, kind: 0.0}
+    kind = max(shares, key=shares.__getitem__)
+    least = max(_LEAST_OF_KIND * sum(shares.values()), _LEAST_SIGN_OF_KIND)
+    if kind not in lacks or shares[kind] < least:
+        return domain
+    # An alga may be spelled like an animal: never rule out a place that the file plainly has.
+    return domain if found[:, lacks[kind]].any(axis=1).mean() > _PLAINLY_THERE else kind
 
 
 def _mixture(probabilities: Floats) -> Floats:
