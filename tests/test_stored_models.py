@@ -32,11 +32,18 @@ def test_a_stored_model_gives_its_stored_scores(path):
     assert list(model.classes) == stored["classes"]
     found = model.predict(stored.get("proteins", OUTSIDE / "queries.fasta"), jobs=1)
     np.testing.assert_allclose(found.scores, stored["scores"], atol=stored.get("tolerance", 1e-4))
+    for name, scores in stored.get("outputs", {}).items():
+        np.testing.assert_allclose(found.outputs[name].scores, scores, atol=1e-4)
+    spans = [[[one.name, one.start, one.end] for one in row] for row in found.spans]
+    assert spans == stored.get("spans", [[]] * len(found))
 
 
 @pytest.mark.parametrize("path", sorted(STORED.glob("*.toml")), ids=lambda path: path.stem)
 def test_a_stored_recipe_is_still_valid(path):
-    assert protloc.Recipe.load(path).trainable
+    if '"assembled"' in path.read_text():
+        assert protloc.load(path).classes
+    else:
+        assert protloc.Recipe.load(path).trainable
 
 
 def test_every_stored_class_and_plugin_is_in_a_stored_model():
@@ -52,4 +59,4 @@ def test_every_stored_class_and_plugin_is_in_a_stored_model():
         protloc.REGISTRY.plugin(name)
     ours = {name for name, cls in STORED_CLASSES.items() if cls.__module__.startswith("protloc")}
     held.add("scikit-learn")  # whose estimators no file can hold
-    assert sorted((plugins | ours) - held) == []
+    assert not (missing := sorted((plugins | ours) - held)), " ".join(missing)
