@@ -13,6 +13,7 @@ name the models of those before it in the alphabet. Its first line may be a comm
 import json
 import shutil
 import tempfile
+from contextlib import chdir
 from pathlib import Path
 
 import protloc
@@ -39,8 +40,10 @@ def freeze(recipe: Path) -> None:
 
 if __name__ == "__main__":
     # A model keeps the paths of its outside files, and those of a checkout are nobody's business.
-    with tempfile.TemporaryDirectory(prefix="protloc-") as folder:
-        for recipe in sorted(shutil.copytree(STORED, Path(folder, "stored")).glob("*.toml")):
+    with tempfile.TemporaryDirectory(prefix="protloc-") as folder, chdir(folder):
+        for recipe in sorted(
+            shutil.copytree(STORED, Path(folder), dirs_exist_ok=True).glob("*.toml")
+        ):
             if not recipe.with_suffix(".protloc").exists():
                 freeze(recipe)
                 print("Froze", recipe.stem)
