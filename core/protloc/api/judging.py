@@ -16,6 +16,8 @@ from protloc.io.sequences import as_files, read_batches
 from protloc.model.model import Model, Organism
 from protloc.running.context import Context, log
 
+_UNDECIDED = {"mixed": "mixed, so by protein", "": "too little to tell, so by protein"}
+
 
 @contextmanager
 def judged(
@@ -67,7 +69,7 @@ def announce(organisms: Mapping[str, str]) -> None:
     """Say in one line what was judged of each file."""
     files: dict[str, list[str]] = {}
     for file, organism in organisms.items():
-        files.setdefault(organism or "mixed or too few to tell, so by protein", []).append(file)
+        files.setdefault(_UNDECIDED.get(organism, organism), []).append(file)
     if len(organisms) > 1:
         parts = [
             f"{kind} ({some(names) if len(names) <= 3 else counted(len(names), 'file')})"

@@ -1,5 +1,6 @@
 """Telling the user of the notes that proteins got: one line a remark, however many got it."""
 
+import re
 from collections.abc import Sequence
 from typing import TypeAlias
 
@@ -14,6 +15,11 @@ Remarks: TypeAlias = dict[str, tuple[int, Sequence[str], str]]
 _MOST_LINES, _MOST_IDS = 10, 3
 _ADVICE = ": --set "
 """What follows this in a note suits one protein. The summary gives the lowest, which suits all."""
+
+
+def without_advice(notes: Notes) -> Notes:
+    """Encoders' notes as a trained model gives them, in which no parameter can be set."""
+    return {row: re.sub(f"{_ADVICE}[^;]*", "", note) for row, note in notes.items()}
 
 
 def remarks_in(notes: Notes, proteins: Proteins) -> Remarks:
