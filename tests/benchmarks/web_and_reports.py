@@ -46,7 +46,9 @@ def time_server(proteome, sequence, name):
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
             address = re.search(r"http://\S+", server.stderr.readline())[0]
-            load_server(httpx.Client(base_url=address, trust_env=False), proteome, sequence)
+            load_server(
+                httpx.Client(base_url=address, trust_env=False, timeout=60), proteome, sequence
+            )
         finally:
             server.terminate()
 

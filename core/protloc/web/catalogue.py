@@ -23,7 +23,7 @@ def load_models(named: Iterable[Named]) -> dict[str, Model]:
     models: dict[str, Model] = {}
     for source in dict.fromkeys(named):
         name = source.name if isinstance(source, Model) else Path(source).name
-        if (name := name.removesuffix(".protloc")) in models:
+        if (name := name.removesuffix(".protloc").removesuffix(".toml")) in models:
             raise UserError(f"Two models would be offered as '{name}'. Rename one file.")
         models[name] = load(source)
     registered = [entry.name for entry in REGISTRY.entries("model") if entry.name not in models]
