@@ -76,7 +76,7 @@ def cli():
         env = {**os.environ, **(env or {})}
         done = subprocess.run(command, capture_output=True, encoding="utf-8", env=env, **options)
         lines = done.stderr.splitlines(keepends=True)  # whichever test runs a kernel first compiles
-        done.stderr = "".join(line for line in lines if "ompiling" not in line)
+        done.stderr = "".join(line for line in lines if "Compiling for this processor" not in line)
         assert done.returncode == status, done.stderr
         assert "Traceback" not in done.stderr
         return done

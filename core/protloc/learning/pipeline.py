@@ -15,6 +15,7 @@ from protloc.data.scores import Scores
 from protloc.data.training import Training
 from protloc.learning.encoding import fit_encoders, run_encoders
 from protloc.running.context import Context
+from protloc.running.remarks import without_advice
 
 
 @stored("core.pipeline")
@@ -31,7 +32,10 @@ class Pipeline(Fitted):
         features.require_width(self.width, "The model")
         scores = self.classifier.score(features, context)
         if features.notes or features.columns:
-            notes, columns = merge_notes(features.notes, scores.notes), dict(features.columns)
+            notes, columns = (
+                merge_notes(without_advice(features.notes), scores.notes),
+                dict(features.columns),
+            )
             return attrs.evolve(scores, notes=notes, columns=columns | dict(scores.columns))
         return scores
 
