@@ -49,9 +49,9 @@ proteins, grouper = protloc.read(sys.argv[1]), protloc.create("similarity")
 sample = np.random.default_rng(0).permutation(len(proteins))[: int((sys.argv[2:] or [300])[0])]
 with scratch_folder() as folder:
     (folder / "db.fa").write_text(numbered_fasta(proteins))
-    run("makeblastdb", "-in", "db.fa", "-dbtype", "prot", folder=folder)
+    run("makeblastdb", "-in", "db.fa", "-dbtype", "prot", "-out", "blast", folder=folder)
     run("diamond", "makedb", "--in", "db.fa", "-d", "index", folder=folder)
-    blast = "blastp", "-db", "db.fa", "-evalue", 0.001, "-outfmt", f"6 {COLUMNS}", "-out", "hits"
+    blast = "blastp", "-db", "blast", "-evalue", 0.001, "-outfmt", f"6 {COLUMNS}", "-out", "hits"
     known = pairs(blast, folder, "".join(numbered_fasta(proteins[row], row) for row in sample))
     print(f"{proteins}; blastp finds {len(known[0]):,} pairs")
     grouper.groups(proteins[:200], 0.3, protloc.Context())

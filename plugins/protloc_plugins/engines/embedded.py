@@ -17,6 +17,7 @@ from protloc_plugins.similarity.substitution import GAPPED_K, GAPPED_LAMBDA, bit
 
 _MOST_HITS = 500
 _RESIDUES_A_NAT = 4.5  # how much longer an alignment by chance gets as it gets rarer
+_CALIBRATION = 0.5  # with this, shuffled proteins get about as many hits as from BLAST
 
 
 @attrs.frozen
@@ -29,7 +30,7 @@ class Embedded(Engine):
     """
 
     def version(self) -> str:
-        return "1"
+        return "2"
 
     def hits(self, queries: Proteins, targets: Proteins, search: Search, context: Context) -> Hits:
         theirs = spaced(targets)
@@ -85,4 +86,5 @@ def _search_space(length: int, targets: Spaced) -> float:
     """The pairs of places at which an alignment can start, which are not those near an end."""
     size = len(targets.codes)
     edge = _RESIDUES_A_NAT * max(np.log(GAPPED_K * length * size), 0)
-    return float(max(length - edge, length / 4) * max(size - edge * len(targets.starts), size / 4))
+    starts = max(length - edge, length / 4) * max(size - edge * len(targets.starts), size / 4)
+    return float(_CALIBRATION * starts)
