@@ -70,7 +70,8 @@ class Blend(Ensemble):
             first = learners[0].fit(training[rows[0]], context)
             return first, *(learner.fit(seen, context) for learner in learners[1:])
 
-        folds = [rows for rows in training.folds(self.folds, context) if sure[rows[1]].any()]
+        # The last folds are the most typical: the first may be little but one vast family.
+        folds = [rows for rows in training.folds(self.folds, context)[::-1] if sure[rows[1]].any()]
         fits = context.map(fit, folds[: self.held_out], "Inner folds")
         parts, whole, said = [], [], []
         for fitted, (_, rows) in zip(fits, folds, strict=False):

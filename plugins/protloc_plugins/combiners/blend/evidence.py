@@ -34,13 +34,15 @@ def weigh(
     margins: Floats,
     proteins: Proteins,
     relatives: Floats,
+    ceilings: Floats,
     translation: Translation,
     multilabel: bool,
 ) -> tuple[Floats, Floats]:
     """Grounds (protein, ground) and evidence (protein, class, kind), the learners' `margins` first.
 
     The ground that tells a fusion or a truncation from a mere relative is disagreement: the
-    learners, which read the ends, give little to what the relatives vote for.
+    learners, which read the ends, give little to what the relatives vote for. Finding no relative is a
+    ground too, as far as the identity `ceilings` allowed one to be found.
     """
     short = _HALF_SHORT / (_HALF_SHORT + proteins.lengths)
     missing = proteins.trait("missing_start"), proteins.trait("missing_end")
@@ -52,7 +54,7 @@ def weigh(
         chances = (sigmoid if multilabel else softmax)(margins.mean(axis=2))
         agreement = (chances * learned).sum(axis=1) / np.maximum(learned.sum(axis=1), 1e-3)
         conflict = (found * chances * (1 - learned)).max(axis=1)
-        grounds += [rest, agreement, np.sqrt(agreement), conflict]
+        grounds += [rest, ceilings * (1 - found[:, 0]), agreement, np.sqrt(agreement), conflict]
         kinds += [votes, np.sqrt(votes), start_votes, learned, found * kinds[0]]
     # Doubled, so that a kind from 0 to 1 has about the spread of a margin.
     return np.column_stack(grounds), np.dstack([margins, 2 * np.dstack(kinds)])

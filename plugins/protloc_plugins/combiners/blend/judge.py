@@ -6,7 +6,7 @@ from typing import Self
 import attrs
 import numpy as np
 
-from protloc import Bools, Context, Floats, Proteins, Scores, Training, stored
+from protloc import Bools, Context, Features, Floats, Proteins, Scores, Training, stored
 from protloc_plugins.combiners.blend.evidence import Translation, weigh
 from protloc_plugins.combiners.blend.gate import Gate
 from protloc_plugins.encoders.relatives import InReference, Relatives
@@ -41,49 +41,38 @@ class Judge:
     def fit(
         cls, held: HeldOut, relatives: Relatives | None, training: Training, context: Context
     ) -> Self:
-        proteins, labels, multilabel = (
-            held.rows.proteins,
-            held.rows.labels,
-            training.labels.multilabel,
-        )
-        searcher, ceilings, views = None, Counter([0.0]), [np.empty((len(proteins), 0))]
+        searcher, multilabel, count = None, training.labels.multilabel, len(held.rows)
+        shares = Counter(relatives.ceilings if relatives else [0.0])
+        rows = np.tile(np.arange(count), len(shares))
+        proteins, labels = held.rows.proteins[rows], held.rows.labels[rows]
+        ceilings, found = np.repeat([*shares], count), np.empty((len(rows), 0))
+        counts = np.repeat([*shares.values()], count) / shares.total()
         if relatives:
             # Under the ceiling 0, fitting does not search for the training proteins.
             searcher = attrs.evolve(relatives, ceilings=(0.0,)).fit(training, context)[0]
             assert isinstance(searcher, InReference)
-            ceilings, hidden = Counter(relatives.ceilings), proteins.with_traits(held_out=True)
-            views = [
-                searcher.encode_below(hidden, np.full(len(hidden), ceiling), context).values
-                for ceiling in ceilings
-            ]
-        rows = np.tile(np.arange(len(proteins)), len(views))
-        counts = np.repeat([*ceilings.values()], len(proteins)) / ceilings.total()
-        found, truth = np.vstack(views), labels.matrix[rows]
-        translation = Translation.fit(searcher.classes if searcher else (), found, labels[rows])
-        grounds, evidence = weigh(
-            held.margins[rows], proteins[rows], found, translation, multilabel
-        )
+            ceilings = np.minimum(ceilings, relatives.max_identity)
+            hidden = proteins.with_traits(held_out=True)
+            found = searcher.encode_below(hidden, ceilings, context).values
+        translation = Translation.fit(searcher.classes if searcher else (), found, labels)
+        given = weigh(held.margins[rows], proteins, found, ceilings, translation, multilabel)
         learners = held.margins.shape[2]
-        start = (np.arange(evidence.shape[2]) < learners) / learners
-        gate = Gate.fit(grounds, evidence, start, truth, counts, multilabel, context.random("gate"))
+        start = (np.arange(given[1].shape[2]) < learners) / learners
+        gate = Gate.fit(*given, start, labels.matrix, counts, multilabel, context.random("gate"))
         thresholds = None
         if multilabel:
-            chances = sigmoid(gate.logits(grounds, evidence))
-            thresholds = best_thresholds(chances, truth, counts * held.whole[rows])
+            chances = sigmoid(gate.logits(*given))
+            thresholds = best_thresholds(chances, labels.matrix, counts * held.whole[rows])
         return cls(searcher, translation, gate, thresholds, multilabel)
 
     def score(self, margins: Floats, proteins: Proteins, context: Context) -> Scores:
-        found = self.searcher.encode(proteins, context) if self.searcher else None
-        values = np.empty((len(proteins), 0)) if found is None else found.values
-        logits = self.gate.logits(
-            *weigh(margins, proteins, values, self.translation, self.multilabel)
-        )
-        return Scores(
-            (sigmoid if self.multilabel else softmax)(logits),
-            probabilities=True,
-            columns={} if found is None else found.columns,
-            thresholds=self.thresholds,
-        )
+        found, ceilings = Features(np.empty((len(proteins), 0)), ()), np.zeros(len(proteins))
+        if self.searcher:
+            found = self.searcher.encode(proteins, context)
+            ceilings += self.searcher.settings.max_identity
+        given = weigh(margins, proteins, found.values, ceilings, self.translation, self.multilabel)
+        chances = (sigmoid if self.multilabel else softmax)(self.gate.logits(*given))
+        return Scores(chances, True, columns=found.columns, thresholds=self.thresholds)
 
 
 def best_thresholds(chances: Floats, truth: Bools, counts: Floats) -> Floats:
