@@ -37,7 +37,7 @@ class Blend(Ensemble):
     which sets the weight of each learner and of the relatives' vote from the identity, coverage and
     ends of the alignment, from how far they disagree, and from how complete the protein is. It
     meets each protein under every one of the relatives' `ceilings`. With several labels a protein,
-    each class gets the threshold that makes its F1 greatest. Further outputs are calibrated too.
+    each class gets a threshold that suits its F1. Further outputs are calibrated too.
 
     Rows of less than the greatest weight are taken as weakly labelled: only the first learner gets
     them, and nothing is calibrated on them.

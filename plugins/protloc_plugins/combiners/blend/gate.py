@@ -11,7 +11,7 @@ from protloc_plugins.kernels.probabilities import sigmoid, softmax
 _UNITS, _ITERATIONS = 6, 300
 
 # The variances of the Gaussian priors, which keep a gate near its start when proteins are few.
-_UNIT_PRIOR, _SHARED_PRIOR, _CLASS_PRIOR = 1.0, 0.05, 0.001
+_UNIT_PRIOR, _SHARED_PRIOR, _CLASS_PRIOR = 1.5, 0.05, 0.003
 
 
 @stored("blend.gate")

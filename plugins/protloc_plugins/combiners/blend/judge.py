@@ -12,7 +12,10 @@ from protloc_plugins.combiners.blend.gate import Gate
 from protloc_plugins.encoders.relatives import InReference, Relatives
 from protloc_plugins.kernels.probabilities import sigmoid, softmax
 
-_LEAST_THRESHOLD = 0.2
+_LEEWAY = 0.03
+"""F1 is lower where there are no relatives, and a threshold a little too low costs little."""
+
+_LEAST_THRESHOLD = 0.18
 """A class that is hardly ever found would otherwise be called at any probability."""
 
 
@@ -76,12 +79,12 @@ class Judge:
 
 
 def best_thresholds(chances: Floats, truth: Bools, counts: Floats) -> Floats:
-    """Half of each class's greatest F1, at which calibrated probabilities reach that F1.
+    """About half of each class's greatest F1, at which calibrated probabilities reach that F1.
 
     That is far steadier than the place of the greatest F1 itself (Lipton et al. 2014).
     """
     order = np.argsort(-chances, axis=0)
     right = np.cumsum(np.take_along_axis(truth, order, axis=0) * counts[order], axis=0)
     f1 = 2 * right / np.maximum(np.cumsum(counts[order], axis=0) + right[-1], 1e-9)
-    thresholds: Floats = np.maximum(f1.max(axis=0) / 2, _LEAST_THRESHOLD)
+    thresholds: Floats = np.maximum(f1.max(axis=0) / 2 - _LEEWAY, _LEAST_THRESHOLD)
     return thresholds
