@@ -15,6 +15,8 @@ import protloc
 _CHANGED = 0.03
 """The share of a body's residues that are replaced, so that its source counts as a relative."""
 
+_RETENTION, _STRONG_PTS1 = ("KDEL", "HDEL"), "[SAC][KRH][LM]$"
+
 
 class _Workbench:
     """Collects constructs. The bodies are soluble cytoplasmic proteins of the bundled reference."""
@@ -66,18 +68,18 @@ def eukaryotic_constructs(
     bench.move_peptides(secreted, 200, 120)
     bench.move_peptides(_donors(curated, signals, "3", "Mitochondrion"), 150, 150)
     bench.move_peptides(_donors(curated, signals, "4", "Plastid"), 70, 70)
-    for donor in bench.some(secreted, 80):
-        tail = bench.random.choice(["KDEL", "HDEL"])
-        cargo = donor.sequence[: donor.end + 2] + bench.body()
-        bench.add(
-            bench.random.choice([cargo, bench.changed(donor.sequence)]) + tail,
-            "Endoplasmic reticulum",
-            donor,
-        )
-        bench.add("M" + bench.body() + tail, "Cytoplasm", donor)
+    for donor in bench.some(secreted, 70):
+        cargoes = [donor.sequence[: donor.end + 2] + bench.body(), bench.changed(donor.sequence)]
+        retained = bench.random.choice(cargoes) + bench.random.choice(_RETENTION)
+        bench.add(retained, "Endoplasmic reticulum", donor)
+    for donor in bench.some(secreted[secreted.sequence.str.len() > 150], 360):
+        # Without a signal peptide, a protein never meets the receptor, whatever its body is like.
+        bodies = [bench.body(), bench.changed(donor.sequence[donor.end :])]
+        body = bench.random.choice(bodies, p=[0.7, 0.3])
+        bench.add("M" + body + bench.random.choice(_RETENTION), "Cytoplasm", donor)
     peroxisomal = _donors(curated, signals, "8", "Peroxisome")
-    for donor in bench.some(peroxisomal[peroxisomal.end == peroxisomal.sequence.str.len()], 70):
-        tail = donor.sequence[-bench.random.integers(3, 11) :]
+    for donor in bench.some(peroxisomal[peroxisomal.sequence.str.contains(_STRONG_PTS1)], 130):
+        tail = donor.sequence[-bench.random.integers(3, 9) :]
         bench.add("M" + bench.body() + tail, "Peroxisome", donor)
     nuclear = _donors(curated, signals, "6", "Nucleus")
     basic = [
@@ -86,7 +88,7 @@ def eukaryotic_constructs(
     for donor in bench.some(nuclear[np.array(basic) >= 4], 200):
         parts = [donor.sequence[donor.start : donor.end], bench.body()]
         bench.add("M" + "".join(bench.random.permutation(parts)), "Nucleus", donor)
-    for donor in bench.some(secreted, 120):  # a tag that is no signal changes nothing
+    for donor in bench.some(secreted, 200):  # a tag that is no signal changes nothing
         parts = [bench.body()[: bench.random.integers(4, 30)], bench.body()]
         bench.add("M" + "".join(bench.random.permutation(parts)), "Cytoplasm", donor)
     return pandas.DataFrame(bench.rows)
