@@ -77,7 +77,7 @@ def test_random_peptides_are_not_taken_for_secreted_ones(models):
 
 @pytest.mark.parametrize("name", ["eukaryote", "prokaryote"])
 def test_only_what_can_be_judged_gets_locations(models, name):
-    found = models[name].predict(["M", "W", "MXXXK", "M" + "X" * 200, "Q" * 35_000, GFP])
+    found = models[name].predict(["M", "W", "MXXXK", GFP[:40] + "X" * 50, "Q" * 35_000, GFP])
     assert [label == "unknown" for label in found.labels] == [True] * 4 + [False] * 2
     assert {0, 1, 2, 3} <= set(found.notes)
 
