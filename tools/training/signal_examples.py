@@ -84,7 +84,9 @@ def _from_relatives(starts: pd.DataFrame, pool: pd.DataFrame, hits: pd.DataFrame
     alike &= source.organism.isin(EUKARYOTES) == rows.organism.isin(EUKARYOTES)
     alike &= (source.signal != "none") | (hits.qstart <= 20)
     rows = rows[alike].assign(signal=source.signal, membrane=source.membrane)
-    sites = [_aligned_site(source.loc[one], hits.loc[one], rows.sequence[one]) for one in rows.index]
+    sites = [
+        _aligned_site(source.loc[one], hits.loc[one], rows.sequence[one]) for one in rows.index
+    ]
     return rows.assign(cleavage=sites)
 
 

@@ -9,6 +9,7 @@ from sklearn.metrics import f1_score, matthews_corrcoef, precision_score, recall
 
 import protloc
 from protloc.evaluation.segments import measure_spans
+
 from .anchor_examples import AnchorExamples
 from .annotated import read_by_id, train_on
 from .signal_examples import ORGANELLES, PeptideExamples
@@ -42,7 +43,7 @@ def figures(name: str, model: protloc.Model, data: Path) -> str:
         lines += [f"The {len(untried):,} on which no setting was chosen:", *describe(untried)]
     folds = sorted(set(_anchors(data).labelled.fold))
     lines.append(anchor_figures(pd.concat([call_anchors(name, data, fold) for fold in folds])))
-    return "\n".join(lines)
+    return "\n".join([*lines, nuclear_figures(model, data)])
 
 
 def call_peptides(name: str, data: Path, of: str, fold: str) -> pd.DataFrame:
@@ -81,7 +82,9 @@ def signalp_figures(calls: pd.DataFrame) -> list[str]:
     rows = calls.query("organism == 'EUKARYA' and benchmark == '1'")
     mcc = matthews_corrcoef(rows.kind == "sec", rows.call == "sec")
     count = (rows.kind == "sec").sum()
-    lines.append(f"  eukaryote sec, benchmark ({count}): MCC {mcc:.3f}, exact site {_sites(rows, 'sec')}")
+    lines.append(
+        f"  eukaryote sec, benchmark ({count}): MCC {mcc:.3f}, exact site {_sites(rows, 'sec')}"
+    )
     return lines
 
 
@@ -102,6 +105,21 @@ def anchor_figures(calls: pd.DataFrame) -> str:
         f"netgpi, in three folds of families: recall {recall_score(*pair):.3f}, precision "
         f"{precision_score(*pair):.3f}, MCC {matthews_corrcoef(*pair):.3f}, exact site "
         f"{(anchored.omega.astype(int) == omegas).mean():.3f}."
+    )
+
+
+def nuclear_figures(model: protloc.Model, data: Path) -> str:
+    """False calls of the shipped model, on proteins that are in none of its tables."""
+    peptides, anchors, table = _peptides(data), _anchors(data), read_by_id(data, "deeploc2")
+    seen = pd.concat([peptides.starts, peptides.pool, anchors.labelled, anchors.others]).index
+    rows = table[table.label == "Nucleus"].drop(seen, errors="ignore")
+    found = model.predict(rows.sequence, organism="eukaryote", jobs=1)
+    calls = pd.Series(found.labels)
+    secreted, imported = calls.eq("sec").mean(), calls.isin([*ORGANELLES]).mean()
+    return (
+        f"Of {len(rows):,} nuclear proteins of deeploc2 that the shipped model never saw, "
+        f"{secreted:.1%} get a signal peptide, {imported:.1%} "
+        f"a transit peptide and {(found.extras['p_gpi'] > 0.5).mean():.1%} an anchor."
     )
 
 

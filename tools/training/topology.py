@@ -43,7 +43,9 @@ def measure(test: pd.DataFrame, called: Sequence[Sequence[protloc.Span]]) -> str
     columns = [*map(spans_of, test.residues)], called, known
     everywhere = measure_spans(*columns)
     helical = np.flatnonzero(test.label == "alpha")
-    helices = measure_spans(*([one[row] for row in helical] for one in columns))["helix"]["segments"]
+    helices = measure_spans(*([one[row] for row in helical] for one in columns))["helix"][
+        "segments"
+    ]
     found, barrels = everywhere["helix"]["proteins"], everywhere["strand"]["proteins"]
     return (
         f"Helix recall {helices['recall']:.3f} and precision {helices['precision']:.3f}; "

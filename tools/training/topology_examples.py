@@ -25,7 +25,9 @@ def examples(data: Path, folds: tuple[str, ...] = (TEST_FOLD,)) -> pd.DataFrame:
     gone = relatives(hits, solved.index[solved.fold.isin(folds)])
     solved, pool = solved.drop(gone, errors="ignore"), pool.drop(gone, errors="ignore")
     membrane = solved.label != "globular"
-    hits = hits[hits["query"].isin(solved.index[membrane]) & hits.target.isin(pool.index[~pool.inside])]
+    hits = hits[
+        hits["query"].isin(solved.index[membrane]) & hits.target.isin(pool.index[~pool.inside])
+    ]
     hits = hits[hits.fident >= 0.25].drop_duplicates("target").set_index("target")
     family = hits.groupby("query")["query"].transform("size")
     carried = pool.loc[hits.index].assign(

@@ -63,7 +63,7 @@ class State:
         return wanted and bool(self.emitted(name))
 
     def covered(self, traits: Mapping[str, Any]) -> list[Span]:
-        pairs = self.covers.items()
+        pairs = [pair for pair in self.covers.items() if isinstance(traits[pair[0]], tuple)]
         return [span for key, names in pairs for span in traits[key] if span.name in names]
 
 
@@ -162,6 +162,6 @@ class Choice:
         for place, state in self.tied.items():
             for span in state.covered(traits):
                 allowed[span.start - 1 : span.end, place] = True
-        free = [place not in self.tied for place in range(len(self.kinds))]
+        free = np.array([place not in self.tied for place in range(len(self.kinds))])
         allowed |= ~allowed.any(axis=1, keepdims=True) & free
         return allowed

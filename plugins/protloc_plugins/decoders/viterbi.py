@@ -88,7 +88,7 @@ class Viterbi(Decoder):
         spans = np.empty(len(proteins), dtype=object)
         spans.fill(())
         choices: dict[tuple[Any, ...], Choice] = {}
-        for row in np.flatnonzero(scores.answered):
+        for row in np.flatnonzero(scores.answered).tolist():
             traits = {name: column[row] for name, column in columns.items()}
             key = tuple(map(_without_places, traits.values()))
             if key not in choices:
