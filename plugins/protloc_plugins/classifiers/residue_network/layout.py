@@ -142,4 +142,5 @@ def neighbours(counts: Ints, dilations: tuple[int, ...]) -> list[Ints]:
 def _kind(cells: Ints) -> Ints:
     """Exact up to 16 cells, then six kinds for each doubling."""
     far = 16 + (6 * np.log2(np.maximum(cells, 16) / 16) + 1e-9).astype(int)
-    return np.minimum(np.minimum(cells, far), DISTANCES - 1)
+    kinds: Ints = np.minimum(np.minimum(cells, far), DISTANCES - 1)
+    return kinds

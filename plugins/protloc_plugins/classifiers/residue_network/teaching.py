@@ -20,7 +20,7 @@ def recitals(teacher: Esm2, reading: Reading, proteins: Proteins, context: Conte
         states = np.zeros((len(some), cells, width), dtype=np.float16)
         name = "cells", reading.first, reading.last, reading.cell
         teacher.summarise(some, partial(cell_means, reading), name, states, context)
-        return states.astype(np.float32), states.any(axis=2, keepdims=True).astype(np.float32)
+        return states.astype(np.float32), np.asarray(states.any(axis=2, keepdims=True), np.float32)
 
     # The axes of long stretches follow the kind of region, not the residues that spell it.
     sample = context.random("teacher").permutation(len(proteins))[:_SAMPLE]

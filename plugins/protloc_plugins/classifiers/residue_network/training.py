@@ -49,7 +49,8 @@ def train(plan: Settings, course: Course, number: int, context: Context) -> Memb
             checkpoints.append(time.monotonic())
 
     attrs.evolve(context, jobs=1, cluster=None).map(run, range(plan.epochs), "Training the network")
-    return school.trainee.export()
+    member: Member = school.trainee.export()
+    return member
 
 
 class School:

@@ -1,7 +1,5 @@
 """A weighted sum of evidence for each class, with weights that depend on the protein."""
 
-from typing import Self
-
 import attrs
 import numpy as np
 
@@ -44,7 +42,7 @@ class Gate:
         counts: Floats,
         multilabel: bool,
         random: np.random.Generator,
-    ) -> Self:
+    ) -> "Gate":
         """The likeliest gate, from a prior that gives each kind of evidence the weight `start`."""
         from scipy.optimize import minimize
         from scipy.special import logsumexp
@@ -54,7 +52,7 @@ class Gate:
         edges = np.cumsum([np.prod(shape) for shape in shapes])
         spreads = np.sqrt([_UNIT_PRIOR, _SHARED_PRIOR, _CLASS_PRIOR])
 
-        def gate(flat: Floats) -> Self:
+        def gate(flat: Floats) -> Gate:
             parts = zip(np.split(flat, edges[:-1]), shapes, spreads, strict=True)
             units, shared, own = (part.reshape(shape) * spread for part, shape, spread in parts)
             shared[0] += start

@@ -1,7 +1,7 @@
 """From the learners' margins and the relatives to probabilities and thresholds."""
 
 from collections import Counter
-from typing import Self
+from typing import Self, cast
 
 import attrs
 import numpy as np
@@ -52,8 +52,8 @@ class Judge:
         counts = np.repeat([*shares.values()], count) / shares.total()
         if relatives:
             # Under the ceiling 0, fitting does not search for the training proteins.
-            searcher = attrs.evolve(relatives, ceilings=(0.0,)).fit(training, context)[0]
-            assert isinstance(searcher, InReference)
+            fitted, _ = attrs.evolve(relatives, ceilings=(0.0,)).fit(training, context)
+            searcher = cast(InReference, fitted)
             ceilings = np.minimum(ceilings, relatives.max_identity)
             hidden = proteins.with_traits(held_out=True)
             found = searcher.encode_below(hidden, ceilings, context).values
