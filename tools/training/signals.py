@@ -134,4 +134,5 @@ def _sites(rows: pd.DataFrame, kind: str) -> str:
 def _only(name: str, *outputs: str) -> dict[str, object]:
     """The recipe with the outputs of one network. The two share no weights."""
     document = protloc.Recipe.load(name).document
-    return {**document, "output": {one: document["output"][one] for one in outputs}}
+    tables = {one: {**document["output"][one], "label": one} for one in outputs}
+    return {**document, "output": tables}
