@@ -13,7 +13,7 @@ from protloc.data.errors import UserError
 Keywords = dict[str, Any]
 """A command's parameter `running` or `protocol`: the app fills it with the API's keywords."""
 
-DEFAULT_MODEL = "eukaryote"
+DEFAULT_MODEL = "auto"
 """That of the API, which `--help` must not wait for."""
 
 Inputs = Annotated[

@@ -18,7 +18,7 @@ from protloc.model.model import Model
 
 __all__ = ["DEFAULT_MODEL", "Model", "load", "read_card"]
 
-DEFAULT_MODEL = "eukaryote"
+DEFAULT_MODEL = "auto"
 
 
 def load(
