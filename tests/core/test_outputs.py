@@ -161,6 +161,33 @@ def test_a_mistake_in_an_output_is_named_when_the_recipe_loads(change, message):
         protloc.Recipe.load({**RECIPE, "output": {"segments": HELIX | change}})
 
 
+@pytest.mark.parametrize(
+    ("outputs", "message"),
+    [
+        ({"soluble": {"label": "leader"}}, "already has a column 'p_soluble'"),
+        ({"organism": {"label": "kingdom"}}, "name of a trait"),
+        ({"leader": {"only": {"yes": {"plaice": "soluble"}}}}, "neither a trait nor"),
+        ({"leader": {"only": {"yes": {"place": "solid"}}}}, "No class 'solid'"),
+        ({"leader": {"classes": {"a": "yess", "b": "*"}}}, "means the class 'a'"),
+        ({"segments": HELIX | {"classes": HELIX["classes"] | {"strand": "B"}}}, "class 'strand'"),
+        ({"leader": {"classifier": "svm", "columns": {"p": "probability:yes"}}}, "calibrate"),
+    ],
+)
+def test_an_output_that_would_mislead_is_refused(table, outputs, message):
+    with pytest.raises(UserError, match=message):
+        protloc.train({**RECIPE, "output": {"place": {}, **outputs}}, table, jobs=1)
+
+
+def test_a_rule_follows_an_earlier_call_however_it_is_spelled(table):
+    rules = {"yes": {"place": "Soluble"}, "no": {"organism": "Metazoa"}}
+    model = protloc.train({**RECIPE, "output": {"place": {}, "leader": {"only": rules}}}, table)
+    queries = [QUERY, QUERY.replace("LIVL", "")]
+    assert model.predict(queries, organism="animal").outputs["leader"].labels == ["no", "yes"]
+    neither = model.predict(queries, organism="plant").columns()
+    assert neither["leader"].tolist() == ["", "yes"]
+    assert neither["note"] == ["no leader is possible", ""]
+
+
 def test_labels_of_another_length_are_refused(tmp_path):
     (path := tmp_path / "short.tsv").write_text("id\tsequence\tresidues\na\tMKLV\tHH.\n")
     with pytest.raises(UserError, match="a has 4 residues but 3 labels"):

@@ -81,6 +81,9 @@ def train(
         only=only,
         targets=loaded.targets,
     )
+    for target in loaded.targets:
+        if found := data.labels if target is loaded.targets[0] else data.outputs.get(target.name):
+            target.check_complete(found)
     if split is not None:
         data = data[~data.marked_test(split)]
         if data.labels.residues is None:

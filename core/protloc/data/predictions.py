@@ -63,6 +63,8 @@ class Predictions:
         if positive is not None:
             positive_column(classes, positive)
         if scores.spans is not None:
+            if threshold is not None:
+                raise UserError("A threshold does not apply to a model that labels residues.")
             found = [{span.name for span in spans} for spans in scores.spans]
             called = np.array([[c in names for c in classes] for names in found], dtype=bool)
         elif threshold is not None and not multilabel:

@@ -44,6 +44,8 @@ DOMAINS = {
 _OF_THE_FILE = ("source", "note", "index")
 """The traits that say where a protein was read, and nothing of the protein."""
 
+BUILT_IN_TRAITS = ("organism", "description", "rare", *FLAGS, *_OF_THE_FILE)
+
 _READ_AS = {"U": "C", "O": "K"}
 _LETTERS = (ALPHABET + "X").encode().ljust(256, b"X")
 
@@ -137,7 +139,12 @@ class Proteins:
     def is_known_as(self, trait: str, values: Iterable[Any]) -> Bools:
         """Which proteins have one of these values of the trait. An animal is a eukaryote too."""
         wanted = {kind for value in values for kind in (value, *DOMAINS.get(value, ()))}
-        return np.fromiter(map(wanted.__contains__, self.trait(trait)), bool, len(self))
+        cells = self.trait(trait).tolist()
+        has = {
+            one: not wanted.isdisjoint(one.split(";") if isinstance(one, str) else [one])
+            for one in set(cells)
+        }
+        return np.fromiter(map(has.__getitem__, cells), bool, len(self))
 
     def may_be(self, trait: str, values: Iterable[Any]) -> Bools:
         """As `is_known_as`, with those of which too little is known to rule the values out."""

@@ -1,6 +1,7 @@
 """What an output of a recipe learns, and how the cells of a table become its labels."""
 
 from collections.abc import Mapping, Sequence
+from itertools import compress
 from typing import Literal, TypeAlias
 
 import attrs
@@ -98,4 +99,21 @@ class Target:
                 f"The labels of '{self.name}' hold {some(strangers)}, which the recipe does not "
                 f"name. Add them to its 'classes' or 'unknown'; \"{ANY_OTHER}\" takes all others."
             )
-        return {one: known.get(key(one), one if other is None else other) for one in labels}
+        meanings = {one: known.get(key(one), one if other is None else other) for one in labels}
+        if other and labels and len(self.classes) > 1 and set(meanings.values()) <= {other, ""}:
+            self.refuse_absent(next(name for name in self.classes if name != other))
+        return meanings
+
+    def check_complete(self, labels: Labels) -> None:
+        """Refuse training labels without some class, if '*' may have taken its members."""
+        if any(ANY_OTHER in words for words in self.classes.values()):
+            present = set(compress(labels.classes, labels.counts))
+            for name in (name for name in self.classes if name not in present):
+                self.refuse_absent(name)
+
+    def refuse_absent(self, name: str) -> None:
+        raise UserError(
+            f"No label of '{self.name}' means the class '{name}', for which the recipe lists "
+            f"{some(self.classes[name])}. Spell those as the labels do (in GFF3, as the third "
+            "column does), or take the class out."
+        )

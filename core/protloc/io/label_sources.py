@@ -81,6 +81,8 @@ def _own_cells(runs: Sequence[Records], target: Target) -> list[str]:
         rows = [row for run in runs if run.table for row in run.table.rows]
         return _table_cells(attrs.evolve(first, rows=rows), target) or nothing
     if target.by_residue:
+        if target.label not in (None, RESIDUES, target.name):  # it names some other column
+            return nothing
         return [line for run in runs for line in run.label_lines or [""] * len(run.proteins)]
     field = _header_field(target.label or "label")
     named = [run.proteins for run in runs if run.named]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from protloc.data.errors import UserError
+from protloc.data.labels import label_key
 from protloc.data.targets import Target
 
 GFF3_START = re.compile(r"##gff-version|(#.*\n)*([^\t\n]*\t){3}\d+\t\d+\t[^\t\n]*\t[-+.?]\t")
@@ -50,6 +51,8 @@ def residue_labels(
 ) -> list[str]:
     """Each residue's feature type. With classes, only the types or Names that they list."""
     named = {*target.classes, *(one for words in target.classes.values() for one in words)}
+    spelled = {label_key(word): word for word in (*named, *target.unknown) if len(word) > 2}
+    features = [one._replace(type=spelled.get(label_key(one.type), one.type)) for one in features]
     labels = [BETWEEN] * length
     # What is not known is laid over the rest, so it comes last.
     for line, kind, called, first, last in sorted(features, key=lambda f: f.type in target.unknown):

@@ -45,8 +45,12 @@ def make_column(content: Content, found: Predictions) -> Column:
     if word == "confidence":
         return found.confidence
     if word == "probability":
+        if not found.probabilities:
+            raise UserError(
+                f"The column '{content}' needs probabilities. Add the combiner calibrate."
+            )
         total: Column = found.scores[:, places].sum(axis=1)
-        return np.minimum(total, 1) if found.probabilities else np.full(len(found), np.nan)
+        return np.minimum(total, 1)
     assert found.own_spans is not None
     names = [found.classes[place] for place in places]
     chosen = [[span for span in spans if span.name in names] for spans in found.own_spans]

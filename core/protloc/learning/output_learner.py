@@ -1,6 +1,6 @@
 """Fitting the outputs of a recipe, each on the proteins that have its label."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from typing import Any
 
 import attrs
@@ -8,15 +8,17 @@ import numpy as np
 
 from protloc.contracts.learners import Choices, Fitted, Learner, RecipeParts
 from protloc.contracts.storage import stored
-from protloc.data.errors import UserError, some
+from protloc.data.errors import UserError, some, suggest
 from protloc.data.labels import Labels
 from protloc.data.notes import merge_notes
-from protloc.data.proteins import Proteins
+from protloc.data.organisms import organism_named
+from protloc.data.predictions import class_column
+from protloc.data.proteins import BUILT_IN_TRAITS, Proteins
 from protloc.data.scores import Scores
 from protloc.data.targets import Target
 from protloc.data.training import Training
 from protloc.learning.learner import RecipeLearner
-from protloc.learning.outputs import Output, Outputs, Step
+from protloc.learning.outputs import Output, Outputs, Step, check_columns
 from protloc.running.context import Context
 
 _RESIDUES_AT_ONCE = 2**15
@@ -75,11 +77,18 @@ class OutputsLearner(Learner):
     def fit(self, training: Training, context: Context) -> Fitted:
         labels = {**training.outputs, self.plans[0].target.name: training.labels}
         outputs: dict[str, Output] = {}
+        traits = {
+            *BUILT_IN_TRAITS,
+            *training.proteins.traits,
+            *self.recipe.document.get("traits", ()),
+        }
+        traits |= {plan.target.name for plan in self.plans if plan.target.name not in labels}
         for plan in self.plans:
             if (name := plan.target.name) in labels:
-                outputs[name] = plan.for_labels(labels[name])
+                outputs[name] = _with_exact_rules(plan.for_labels(labels[name]), outputs, traits)
             elif not plan.target.optional:
                 raise UserError(f"There are no labels for the output '{name}'.")
+        check_columns(list(outputs.values()))
         training = attrs.evolve(training, proteins=self.recipe.trim(training.proteins))
         plans = [plan for plan in self.plans if plan.target.name in outputs]
         leaders = [plan for plan in plans if plan.recipe is not None]
@@ -96,6 +105,27 @@ class OutputsLearner(Learner):
             )
 
         return Outputs(tuple(context.map(fit_step, leaders, "Outputs")))
+
+
+def _with_exact_rules(output: Output, earlier: Mapping[str, Output], traits: Set[str]) -> Output:
+    """The output with the values in its rules spelled as the traits will have them."""
+
+    def exact(trait: str, values: tuple[Any, ...]) -> tuple[Any, ...]:
+        if trait in earlier:
+            classes = earlier[trait].classes
+            return tuple(classes[class_column(classes, str(v), f"in '{trait}'")] for v in values)
+        if trait not in traits:
+            raise UserError(
+                f"A rule of '{output.name}' needs '{trait}', which is neither a trait nor an "
+                f"earlier output. {suggest(trait, [*earlier, *sorted(traits)])}"
+            )
+        return tuple(organism_named(str(v)) for v in values) if trait == "organism" else values
+
+    only = {
+        name: tuple({trait: exact(trait, given) for trait, given in rule.items()} for rule in rules)
+        for name, rules in output.only.items()
+    }
+    return attrs.evolve(output, only=only)
 
 
 def _fit(

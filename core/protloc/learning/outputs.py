@@ -1,6 +1,6 @@
 """Several outputs, decided in order, so that each can agree with those before it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import attrs
@@ -11,10 +11,11 @@ from protloc.contracts.learners import Choices, Fitted
 from protloc.contracts.storage import stored
 from protloc.data.arrays import Ints
 from protloc.data.columns import Column, Columns, objects
+from protloc.data.errors import UserError
 from protloc.data.notes import merge_notes
 from protloc.data.organisms import rule_out
 from protloc.data.predictions import Predictions, class_column
-from protloc.data.proteins import Proteins
+from protloc.data.proteins import BUILT_IN_TRAITS, Proteins
 from protloc.data.scores import Scores
 from protloc.data.spans import shift_spans
 from protloc.learning.domains import MIXED, Verdict
@@ -44,6 +45,12 @@ class Output:
         for content in (self.columns or {}).values():
             parse_content(content, self.classes, self.decoder is not None)
 
+    def contents(self, first: bool) -> Mapping[str, Content]:
+        """Its columns, beside the usual ones of a model's `first` output."""
+        if self.columns is not None or (first and not self.decoder):
+            return self.columns or {}
+        return default_columns(self.name, self.decoder is not None)
+
     def settle(self, scores: Scores, proteins: Proteins, context: Context) -> Scores:
         """The scores with their spans or, by protein, without the classes that cannot be."""
         if self.decoder and scores.spans is None:
@@ -57,6 +64,10 @@ class Output:
             for traits in alternatives:
                 allowed |= np.all([proteins.may_be(*pair) for pair in traits.items()], axis=0)
             impossible[:, class_column(self.classes, name, "")] = ~allowed
+        if (nothing := impossible.all(axis=1)).any():
+            notes = dict.fromkeys(np.flatnonzero(nothing).tolist(), f"no {self.name} is possible")
+            values = np.where(nothing[:, None], np.nan, scores.values)
+            scores = attrs.evolve(scores, values=values, notes=merge_notes(scores.notes, notes))
         return rule_out(scores, impossible, self.multilabel)
 
     def predictions(self, scores: Scores, proteins: Proteins, *options: Any) -> Predictions:
@@ -123,10 +134,8 @@ class Outputs(Fitted):
         for step in self.steps:
             found |= step.run(proteins, context, earlier)
             for output in step.outputs:
-                scores, contents = found[output.name], output.columns
-                if contents is None and (output is not self.outputs[0] or output.decoder):
-                    contents = default_columns(output.name, output.decoder is not None)
-                if contents:
+                scores = found[output.name]
+                if contents := output.contents(first=output is self.outputs[0]):
                     calls = output.predictions(scores, proteins)
                     columns |= {name: make_column(one, calls) for name, one in contents.items()}
                 earlier[output.name] = _call(output, scores, proteins)
@@ -151,6 +160,24 @@ class Outputs(Fitted):
             verdict = Verdict.of(self.judge, domain.classes, scores[domain.name])
             organisms[rows] = verdict.domains(organisms[rows] == MIXED)
         return organisms
+
+
+def check_columns(outputs: Sequence[Output]) -> None:
+    """Refuse outputs whose names or columns are taken."""
+    first, taken = outputs[0], {"id", "note", "description", "source"}
+    if first.columns is None and not first.decoder:
+        taken |= {"prediction", "confidence"}
+        taken |= {f"{prefix}_{name}" for prefix in ("p", "score") for name in first.classes}
+    for output in outputs:
+        if output.name in BUILT_IN_TRAITS:
+            raise UserError(f"'{output.name}' is the name of a trait. Rename that output.")
+        for column in output.contents(output is first):
+            if column in taken or column == "organism":
+                raise UserError(
+                    f"The table already has a column '{column}'. Give the output '{output.name}' "
+                    "other 'columns'."
+                )
+            taken.add(column)
 
 
 def _call(output: Output, scores: Scores, proteins: Proteins) -> Column:

@@ -11,7 +11,7 @@ from protloc.data.errors import UserError, suggest
 from protloc.data.proteins import DOMAINS
 from protloc.io.toml import mistake
 from protloc.learning.by_domain import ByDomain
-from protloc.learning.outputs import Output, Outputs, Step
+from protloc.learning.outputs import Output, Outputs, Step, check_columns
 from protloc.learning.recipe.document import as_plain_data
 from protloc.model.model import Model
 from protloc.running.fingerprints import fingerprint
@@ -50,10 +50,11 @@ def assemble(document: Mapping[str, Any], load: Callable[[str], Model]) -> Model
     if repeated := [name for name, count in names.items() if count > 1]:
         raise UserError(f"Two of the recipe's models have an output named '{repeated[0]}'.")
     first = fitted.outputs[0]
+    check_columns(fitted.outputs)
     for output in fitted.outputs[1:]:
         if output.columns is None:
-            kinds |= {output.name: "O"} | ({} if output.decoder else {f"p_{output.name}": "f"})
-    sketches = [model.sketch for model in models[0]]
+            kinds |= dict(zip(output.contents(first=False), "Of", strict=False))
+    sketches = [model.sketch for model in everyone]
     return Model(
         fitted,
         first.classes,
@@ -69,7 +70,7 @@ def assemble(document: Mapping[str, Any], load: Callable[[str], Model]) -> Model
             "fingerprint": fingerprint([model.training["fingerprint"] for model in everyone]),
             "seed": 0,
         },
-        np.concatenate([model.seen for model in models[0]]),
+        np.concatenate([model.seen for model in everyone]),
         sketch=None if any(one is None for one in sketches) else np.concatenate(sketches),
     )
 
@@ -86,6 +87,9 @@ def _by_domain(name: str, models: Sequence[Model]) -> Step:
         raise mistake(name, f"The models of '{name}' must give probabilities by protein.")
     classes = tuple(dict.fromkeys(one for model in models for one in model.classes))
     others = {o.name: attrs.evolve(o, columns={}) for model in models for o in model.outputs[1:]}
+    for output in (output for model in models for output in model.outputs[1:]):
+        if output.classes != others[output.name].classes:
+            raise mistake(name, f"The models of '{name}' differ in the classes of '{output.name}'.")
     fitted = ByDomain(
         tuple(model.fitted for model in models),
         tuple(np.array([*map(classes.index, model.classes)]) for model in models),

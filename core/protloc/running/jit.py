@@ -14,11 +14,11 @@ def kernel(**options: Any) -> Callable[[F], F]: ...
 def kernel(function: Any = None, /, **options: Any) -> Any:
     """Compile with numba on first use: cached on disk, and releasing the GIL."""
     if function is None:
-        return lambda function: _compile(function, options)
-    return _compile(function, options)
+        return lambda function: compile_kernel(function, options)
+    return compile_kernel(function, options)
 
 
-def _compile(function: F, options: dict[str, Any]) -> F:
+def compile_kernel(function: F, options: dict[str, Any]) -> F:
     import numba
 
     from protloc.running.kernel_cache import KernelCache

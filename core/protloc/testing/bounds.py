@@ -17,7 +17,7 @@ from numba.extending import is_jitted
 
 from protloc.contracts.plugin import Plugin
 from protloc.contracts.storage import parts_of
-from protloc.running.jit import kernel
+from protloc.running import jit
 
 
 @contextmanager
@@ -29,7 +29,16 @@ def bounds_checked(plugin: Plugin) -> Iterator[None]:
     members = [member for cls in classes for member in vars(cls).values()]
     cells = [cell for member in members for cell in getattr(member, "__closure__", None) or ()]
     places = [(owner, name) for owner in (*modules, *classes) for name in vars(owner)]
+    compile_plain = jit.compile_kernel
+
+    def compile_late(function: Any, options: dict[str, Any]) -> Any:
+        """For a module that the plugin imports only when it runs."""
+        compiled = compile_plain(function, options)
+        ours = function.__module__.partition(".")[0] in packages
+        return _twin(compiled) if ours and not options.get("boundscheck") else compiled
+
     with ExitStack() as stack:
+        stack.enter_context(patch.object(jit, "compile_kernel", compile_late))
         for owner, name in places:
             if is_jitted(found := vars(owner)[name]):
                 stack.enter_context(patch.object(owner, name, _twin(found)))
@@ -49,4 +58,6 @@ def _twin(compiled: Any) -> Any:
     twin.__qualname__ = f"{plain.__qualname__}_checked"  # which names its own file in the cache
     options = {**compiled.targetoptions, "locals": compiled.locals, "boundscheck": True}
     # njit sets nopython itself, and an error in a parallel loop would be lost.
-    return kernel(**{k: v for k, v in options.items() if k not in ("nopython", "parallel")})(twin)
+    return jit.kernel(**{k: v for k, v in options.items() if k not in ("nopython", "parallel")})(
+        twin
+    )

@@ -13,12 +13,11 @@ from protloc.data.errors import UserError, suggest
 from protloc.data.targets import Target
 from protloc.io.toml import RecipeError, mistake
 from protloc.learning.output_learner import OutputPlan
-from protloc.learning.outputs import Output
+from protloc.learning.outputs import Output, check_columns
 from protloc.learning.recipe.plugins import build_plugin, from_table
 from protloc.learning.recipe.settings import check_size, substitute
 
 LEARNER_KEYS = ("encoder", "classifier", "combiner")
-_OWN_COLUMNS = ("id", "prediction", "confidence", "note", "description", "source")
 
 
 @attrs.frozen(kw_only=True)
@@ -62,7 +61,8 @@ def plan_outputs(
             raise mistake(name, f"In the output '{name}': {error}") from None
         if recipe and not own and not recipe.combiners and _learns_several(recipe):
             joint = name
-    _check_columns(list(plans.values()))
+    if plans:
+        check_columns([plan.output for plan in plans.values()])
     return tuple(plans.values())
 
 
@@ -141,13 +141,3 @@ def _check_leader(name: str, plans: Mapping[str, OutputPlan], own: Mapping[str, 
         raise UserError(
             f"'{name}' has no classifier that learns several outputs, such as 'residue-network'."
         )
-
-
-def _check_columns(plans: list[OutputPlan]) -> None:
-    taken = set(_OWN_COLUMNS)
-    for plan in plans:
-        name, columns = plan.target.name, plan.output.columns
-        for column in [name] if columns is None else columns:
-            if column in taken:
-                raise mistake(name, f"The table already has a column '{column}'. Rename it.")
-            taken.add(column)
