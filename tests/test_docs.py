@@ -9,6 +9,9 @@ from pathlib import Path
 
 import pytest
 
+import protloc
+from protloc import toolbox
+
 ROOT = Path(__file__).parents[1]
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
 
@@ -38,6 +41,6 @@ def test_links_lead_somewhere(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
-def test_the_readme_lists_every_page():
-    readme = (ROOT / "README.md").read_text("utf-8")
-    assert [page.name for page in ROOT.glob("docs/*.md") if f"docs/{page.name}" not in readme] == []
+def test_the_api_reference_lists_every_public_name():
+    listed = set(re.findall(r"\w+", (ROOT / "docs" / "api.md").read_text("utf-8")))
+    assert {*protloc.__all__, *toolbox.__all__} <= listed

@@ -14,7 +14,8 @@ from typing import Self
 
 import attrs
 
-from protloc import Context, cache_folder
+from protloc import Context
+from protloc.toolbox import cache_folder
 
 
 @attrs.frozen

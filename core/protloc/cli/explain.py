@@ -7,6 +7,7 @@ from typer import Option
 
 import protloc
 from protloc.cli import options
+from protloc.data.errors import some
 
 
 def explain(
@@ -69,7 +70,7 @@ def _check_drawing(ids: list[str], plot: Path | None) -> None:
 
     if plot and image_kind(plot) and len(ids) > 1:
         raise protloc.UserError(
-            f"--plot draws one protein, not {len(ids):,} ({protloc.some(ids, 3)}). "
+            f"--plot draws one protein, not {len(ids):,} ({some(ids, 3)}). "
             "Choose it with --id, or use --report."
         )
     check_explanation_count(len(ids))

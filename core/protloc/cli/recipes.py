@@ -7,6 +7,7 @@ from typer import Argument
 
 import protloc
 from protloc.data.errors import UserError
+from protloc.io.text import read_text
 
 
 def recipes(name: Annotated[str | None, Argument(metavar="NAME")] = None) -> None:
@@ -16,7 +17,7 @@ def recipes(name: Annotated[str | None, Argument(metavar="NAME")] = None) -> Non
 
     registry = protloc.REGISTRY
     if name is not None:
-        print(protloc.read_text(registry.file("recipe", name)), end="")
+        print(read_text(registry.file("recipe", name)), end="")
         return
     rows = []
     for entry in registry.entries("recipe"):

@@ -4,7 +4,8 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
-from protloc import Floats, Training, label_key
+from protloc import Floats, Training
+from protloc.toolbox import label_key
 
 ClassWeight = Literal["none", "balanced"] | dict[str, float]
 CLASS_WEIGHT_DOC = (

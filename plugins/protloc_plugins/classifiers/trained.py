@@ -15,11 +15,10 @@ from protloc import (
     Scores,
     Training,
     UserError,
-    match_classes,
     param,
-    some,
     stored,
 )
+from protloc.toolbox import match_classes, some
 
 
 @attrs.frozen

@@ -16,10 +16,10 @@ from protloc import (
     Scores,
     Training,
     UserError,
-    counted,
     param,
     stored,
 )
+from protloc.toolbox import counted
 from protloc_plugins.kernels.probabilities import sigmoid, softmax
 
 LEARNERS_DOC = "Recipes: names, paths or inline tables. The recipe's own classifier comes first."

@@ -6,7 +6,8 @@ from typing import Any, Self
 import attrs
 import numpy as np
 
-from protloc import Bools, Floats, Ints, Proteins, Span, UserError, param, stored, suggest
+from protloc import Bools, Floats, Ints, Proteins, Span, UserError, param, stored
+from protloc.toolbox import suggest
 from protloc_plugins.decoders.lattice import Lattice
 
 MOST_STATES = 200

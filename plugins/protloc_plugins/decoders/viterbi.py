@@ -8,19 +8,8 @@ from typing import Any
 import attrs
 import numpy as np
 
-from protloc import (
-    Context,
-    Decoder,
-    Floats,
-    Proteins,
-    Scores,
-    Span,
-    UserError,
-    create,
-    param,
-    read_text,
-    suggest,
-)
+from protloc import Context, Decoder, Floats, Proteins, Scores, Span, UserError, create, param
+from protloc.toolbox import read_text, suggest
 from protloc_plugins.decoders.grammar import ANY_CLASS, Choice, State, check_grammar, traits_read
 from protloc_plugins.decoders.lattice import best_path, posteriors
 from protloc_plugins.kernels.probabilities import softmax

@@ -6,16 +6,8 @@ from typing import Literal, get_args
 import attrs
 import numpy as np
 
-from protloc import (
-    ALPHABET,
-    Context,
-    Features,
-    Promises,
-    Proteins,
-    UserError,
-    check_feature_size,
-    param,
-)
+from protloc import ALPHABET, Context, Features, Promises, Proteins, UserError, param
+from protloc.toolbox import check_feature_size
 from protloc_plugins.encoders.column_lists import check_distinct
 from protloc_plugins.encoders.sequence_order import lag_names, shorter_than_lag
 from protloc_plugins.indices import INDICES_DOC, NORMALISE_DOC, IndexEncoder, Normalise

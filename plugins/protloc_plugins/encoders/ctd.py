@@ -14,11 +14,10 @@ from protloc import (
     Promises,
     Proteins,
     UserError,
-    check_feature_size,
     kernel,
     param,
-    suggest,
 )
+from protloc.toolbox import check_feature_size, suggest
 from protloc_plugins.constants import TableEncoder, constants
 from protloc_plugins.encoders.column_lists import check_distinct
 from protloc_plugins.kernels.alphabets import Alphabet

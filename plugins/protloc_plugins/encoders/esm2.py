@@ -5,16 +5,8 @@ from collections.abc import Callable
 import attrs
 import numpy as np
 
-from protloc import (
-    Context,
-    Features,
-    Floats,
-    Proteins,
-    ResidueEncoder,
-    UserError,
-    check_feature_size,
-    param,
-)
+from protloc import Context, Features, Floats, Proteins, ResidueEncoder, UserError, param
+from protloc.toolbox import check_feature_size
 from protloc_plugins.encoders.pool import Pooling
 from protloc_plugins.esm.language_model import LONGEST, LanguageModel
 

@@ -7,7 +7,8 @@ from itertools import combinations, pairwise
 import attrs
 import numpy as np
 
-from protloc import ALPHABET, Codes, Context, Features, Promises, Proteins, check_feature_size
+from protloc import ALPHABET, Codes, Context, Features, Promises, Proteins
+from protloc.toolbox import check_feature_size
 from protloc_plugins.indices import IndexEncoder, normalised
 from protloc_plugins.indices.aaindex import Scale
 from protloc_plugins.kernels.counting import composition, pair_composition

@@ -15,10 +15,10 @@ from protloc import (
     Ints,
     Promises,
     Proteins,
-    check_feature_size,
     kernel,
     param,
 )
+from protloc.toolbox import check_feature_size
 from protloc_plugins.indices import IndexEncoder
 
 

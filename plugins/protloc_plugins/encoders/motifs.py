@@ -7,7 +7,8 @@ from typing import ClassVar, NamedTuple
 import attrs
 import numpy as np
 
-from protloc import Context, Features, Ints, Promises, Proteins, UserError, param, suggest
+from protloc import Context, Features, Ints, Promises, Proteins, UserError, param
+from protloc.toolbox import suggest
 from protloc_plugins.constants import TableEncoder, constants
 from protloc_plugins.encoders.column_lists import check_distinct
 from protloc_plugins.kernels.prosite import Pattern, match_ends

@@ -7,7 +7,6 @@ import attrs
 import numpy as np
 
 from protloc import (
-    Cache,
     Context,
     Encoder,
     Features,
@@ -15,11 +14,11 @@ from protloc import (
     Proteins,
     Training,
     UserError,
-    check_feature_size,
     fit_encoders,
     param,
     run_encoders,
 )
+from protloc.toolbox import Cache, check_feature_size
 from protloc_plugins.encoders.column_lists import check_distinct
 
 _POOLS: dict[str, Callable[..., Floats]] = {"mean": np.mean, "max": np.max, "spread": np.std}

@@ -8,20 +8,8 @@ from typing import ClassVar
 import attrs
 import numpy as np
 
-from protloc import (
-    Context,
-    Encoder,
-    Features,
-    Floats,
-    Proteins,
-    Training,
-    UserError,
-    accession,
-    fingerprint,
-    param,
-    read_table,
-    some,
-)
+from protloc import Context, Encoder, Features, Floats, Proteins, Training, UserError, param
+from protloc.toolbox import accession, fingerprint, read_table, some
 from protloc_plugins.encoders.column_lists import check_distinct
 from protloc_plugins.encoders.label_copies import label_copies
 

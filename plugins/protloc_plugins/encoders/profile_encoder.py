@@ -18,17 +18,16 @@ from protloc import (
     Features,
     Floats,
     Ints,
-    Notes,
     Profile,
     Proteins,
     ResidueEncoder,
     Training,
     UserError,
     create,
-    fingerprint,
     param,
     stored,
 )
+from protloc.toolbox import Notes, fingerprint
 from protloc_plugins.engines.databases import Database
 from protloc_plugins.engines.searching import Searching
 from protloc_plugins.kernels.probabilities import sigmoid

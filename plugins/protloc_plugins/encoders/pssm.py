@@ -12,13 +12,12 @@ from protloc import (
     Context,
     Features,
     Floats,
-    Notes,
     Profile,
     Proteins,
     ResidueEncoder,
-    check_feature_size,
     param,
 )
+from protloc.toolbox import Notes, check_feature_size
 from protloc_plugins.encoders.profile_encoder import ProfileEncoder
 
 _ONE_HOT = np.eye(UNKNOWN + 1, UNKNOWN)

@@ -15,12 +15,11 @@ from protloc import (
     Proteins,
     Training,
     UserError,
-    label_key,
     param,
     read_labelled,
-    some,
     stored,
 )
+from protloc.toolbox import label_key, some
 from protloc_plugins.references import Bundled, Reference, bundled, bundled_path
 from protloc_plugins.references.search import search_reference
 from protloc_plugins.references.votes import count_votes, vote_names

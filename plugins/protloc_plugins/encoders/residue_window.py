@@ -7,16 +7,8 @@ import attrs
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from protloc import (
-    UNKNOWN,
-    Context,
-    Features,
-    Proteins,
-    ResidueEncoder,
-    UserError,
-    check_feature_size,
-    param,
-)
+from protloc import UNKNOWN, Context, Features, Proteins, ResidueEncoder, UserError, param
+from protloc.toolbox import check_feature_size
 from protloc_plugins.constants import TableEncoder
 from protloc_plugins.indices import INDICES_DOC, NORMALISE_DOC, IndexEncoder, Normalise
 from protloc_plugins.kernels.alphabets import ALPHABET_DOC, Alphabet, AlphabetChoice

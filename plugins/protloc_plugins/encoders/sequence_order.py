@@ -5,17 +5,8 @@ from typing import ClassVar, Literal
 import attrs
 import numpy as np
 
-from protloc import (
-    ALPHABET,
-    Context,
-    Features,
-    Floats,
-    Notes,
-    Promises,
-    Proteins,
-    merge_notes,
-    param,
-)
+from protloc import ALPHABET, Context, Features, Floats, Promises, Proteins, merge_notes, param
+from protloc.toolbox import Notes
 from protloc_plugins.constants import TableEncoder, constants
 from protloc_plugins.encoders.column_lists import check_distinct
 from protloc_plugins.indices import INDICES_DOC, NORMALISE_DOC, IndexEncoder, Normalise

@@ -13,9 +13,9 @@ from protloc import (
     Ints,
     Promises,
     Proteins,
-    check_feature_size,
     kernel,
 )
+from protloc.toolbox import check_feature_size
 from protloc_plugins.encoders.composition import DIPEPTIDES
 
 

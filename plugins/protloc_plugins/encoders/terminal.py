@@ -18,9 +18,9 @@ from protloc import (
     Promises,
     Proteins,
     UserError,
-    check_feature_size,
     param,
 )
+from protloc.toolbox import check_feature_size
 from protloc_plugins.constants import TableEncoder
 from protloc_plugins.indices import NORMALISE_DOC, IndexEncoder, Normalise
 from protloc_plugins.kernels.alphabets import ALPHABET_DOC, Alphabet, AlphabetChoice

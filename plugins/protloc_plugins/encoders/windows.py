@@ -6,18 +6,8 @@ from typing import Literal, get_args
 import attrs
 import numpy as np
 
-from protloc import (
-    UNKNOWN,
-    Codes,
-    Context,
-    Features,
-    Floats,
-    Ints,
-    Proteins,
-    check_feature_size,
-    kernel,
-    param,
-)
+from protloc import UNKNOWN, Codes, Context, Features, Floats, Ints, Proteins, kernel, param
+from protloc.toolbox import check_feature_size
 from protloc_plugins.constants import constants
 from protloc_plugins.encoders.column_lists import check_distinct
 from protloc_plugins.indices import INDICES_DOC, NORMALISE_DOC, IndexEncoder, Normalise

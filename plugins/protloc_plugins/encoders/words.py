@@ -5,15 +5,8 @@ from typing import ClassVar, Literal
 
 import attrs
 
-from protloc import (
-    Context,
-    Features,
-    Promises,
-    Proteins,
-    UserError,
-    check_feature_size,
-    param,
-)
+from protloc import Context, Features, Promises, Proteins, UserError, param
+from protloc.toolbox import check_feature_size
 from protloc_plugins.constants import TableEncoder
 from protloc_plugins.encoders.composition import ORDERLESS_SHARES
 from protloc_plugins.kernels.alphabets import ALPHABET_DOC, Alphabet, AlphabetChoice

@@ -10,7 +10,8 @@ from typing import Literal, Self
 
 import attrs
 
-from protloc import Context, Proteins, UserError, fingerprint, read_batches
+from protloc import Context, Proteins, UserError
+from protloc.toolbox import fingerprint, read_batches
 from protloc_plugins.disk_cache import DiskCache
 from protloc_plugins.engines.programs import run, scratch_folder, write_numbered_fasta
 

@@ -18,10 +18,9 @@ from protloc import (
     Search,
     UserError,
     create,
-    fingerprint,
     param,
-    some,
 )
+from protloc.toolbox import fingerprint, some
 from protloc_plugins.disk_cache import DiskCache
 from protloc_plugins.similarity.packing import packed, unpacked
 

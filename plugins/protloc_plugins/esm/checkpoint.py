@@ -8,7 +8,8 @@ from typing import Any, Self
 
 import attrs
 
-from protloc import Context, UserError, fingerprint
+from protloc import Context, UserError
+from protloc.toolbox import fingerprint
 from protloc_plugins.disk_cache import DiskCache
 from protloc_plugins.esm.download import download, weight_files
 

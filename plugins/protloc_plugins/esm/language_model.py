@@ -8,7 +8,8 @@ from typing import Any, ClassVar, Literal, Self
 import attrs
 import numpy as np
 
-from protloc import Context, Floats, Plugin, Proteins, UserError, fingerprint, param
+from protloc import Context, Floats, Plugin, Proteins, UserError, param
+from protloc.toolbox import fingerprint
 from protloc_plugins.disk_cache import DiskCache
 from protloc_plugins.esm.checkpoint import Checkpoint
 

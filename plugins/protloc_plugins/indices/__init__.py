@@ -8,17 +8,8 @@ from typing import Any, ClassVar, Literal
 import attrs
 import numpy as np
 
-from protloc import (
-    ALPHABET,
-    Encoder,
-    Floats,
-    UserError,
-    param,
-    parts_of,
-    some,
-    suggest,
-    values_in,
-)
+from protloc import ALPHABET, Encoder, Floats, UserError, param
+from protloc.toolbox import parts_of, some, suggest, values_in
 from protloc_plugins.indices.aaindex import Scale, aaindex_entries
 from protloc_plugins.indices.tables import read_scales
 

@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import protloc
+from protloc.toolbox import table_text
 
 
 def indices(
@@ -29,4 +30,4 @@ def indices(
     for code, residue in enumerate(protloc.ALPHABET if values else ""):
         numbers = (entry.scale[code] for entry in found)
         columns[residue] = ["" if math.isnan(number) else str(number) for number in numbers]
-    print(protloc.table_text(columns), end="")
+    print(table_text(columns), end="")

@@ -3,7 +3,8 @@
 from functools import lru_cache
 from pathlib import Path
 
-from protloc import ALPHABET, Table, UserError, fingerprint, read_table
+from protloc import ALPHABET, UserError
+from protloc.toolbox import Table, fingerprint, read_table
 from protloc_plugins.indices.aaindex import Scale
 
 _THREE_LETTERS = "AlaCysAspGluPheGlyHisIleLysLeuMetAsnProGlnArgSerThrValTrpTyr".upper()

@@ -7,7 +7,8 @@ from typing import Any, Self, TypeAlias
 import attrs
 import numpy as np
 
-from protloc import ALPHABET, Codes, UserError, suggest
+from protloc import ALPHABET, Codes, UserError
+from protloc.toolbox import suggest
 
 AlphabetChoice: TypeAlias = str | tuple[str, ...]
 ALPHABET_DOC = (

@@ -9,17 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from protloc import (
-    ALPHABET,
-    UNKNOWN,
-    Codes,
-    Floats,
-    Ints,
-    Notes,
-    Proteins,
-    check_feature_size,
-    kernel,
-)
+from protloc import ALPHABET, UNKNOWN, Codes, Floats, Ints, Proteins, kernel
+from protloc.toolbox import Notes, check_feature_size
 
 RESIDUES = np.arange(len(ALPHABET), dtype=np.uint8)
 """The grouping that gives each residue a group of its own."""

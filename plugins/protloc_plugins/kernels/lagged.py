@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from protloc import UNKNOWN, Codes, Floats, Ints, Proteins, check_feature_size, kernel
+from protloc import UNKNOWN, Codes, Floats, Ints, Proteins, kernel
+from protloc.toolbox import check_feature_size
 from protloc_plugins.kernels.counting import longest
 
 LAG_DOC = "The greatest distance between two residues. A lag that a protein lacks gives 0."

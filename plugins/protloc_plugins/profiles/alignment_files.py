@@ -7,7 +7,8 @@ from pathlib import Path
 import attrs
 import numpy as np
 
-from protloc import Codes, Profile, UserError, read_text, some
+from protloc import Codes, Profile, UserError
+from protloc.toolbox import read_text, some
 from protloc_plugins.profiles.log_odds import (
     GAP,
     aligned_codes,

@@ -7,7 +7,8 @@ from typing import Protocol
 
 import numpy as np
 
-from protloc import Codes, Context, Profile, Proteins, UserError, accession, some
+from protloc import Codes, Context, Profile, Proteins, UserError
+from protloc.toolbox import accession, some
 from protloc_plugins.profiles.alignment_files import read_alignment
 from protloc_plugins.profiles.pssm_files import read_pssm
 from protloc_plugins.profiles.residue_matching import disagreement, lookup_key

@@ -7,7 +7,8 @@ from pathlib import Path
 import attrs
 import numpy as np
 
-from protloc import ALPHABET, Codes, Profile, UserError, read_text
+from protloc import ALPHABET, Codes, Profile, UserError
+from protloc.toolbox import read_text
 from protloc_plugins.profiles.log_odds import aligned_codes
 from protloc_plugins.profiles.residue_matching import locate
 

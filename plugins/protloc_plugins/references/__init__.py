@@ -8,7 +8,8 @@ from typing import Literal, Self
 import attrs
 import numpy as np
 
-from protloc import Bools, Codes, Ints, Labels, Proteins, accession, fingerprint, stored
+from protloc import Bools, Codes, Ints, Labels, Proteins, stored
+from protloc.toolbox import accession, fingerprint
 from protloc_plugins.similarity.packing import packed, unpacked
 
 Bundled = Literal["swissprot-2014_01-eukaryote", "swissprot-2014_01-prokaryote"]

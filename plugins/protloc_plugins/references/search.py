@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from protloc import Context, Floats, Ints, Proteins, accession
+from protloc import Context, Floats, Ints, Proteins
+from protloc.toolbox import accession
 from protloc_plugins.references import Reference
 from protloc_plugins.similarity.hits import HIT_COLUMNS, find_hits
 from protloc_plugins.similarity.index_files import kept_index

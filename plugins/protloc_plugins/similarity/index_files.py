@@ -11,7 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from protloc import Context, UserError, atomic_write, cache_folder, fingerprint
+from protloc import Context, UserError
+from protloc.toolbox import atomic_write, cache_folder, fingerprint
 from protloc_plugins.similarity.lookup import Index
 
 _FORMAT = 2

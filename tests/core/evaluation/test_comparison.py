@@ -6,7 +6,7 @@ import pytest
 
 import protloc
 from protloc.evaluation.bootstrap import intervals
-from protloc.evaluation.comparison import BASELINE
+from protloc.evaluation.comparison import BASELINE, Comparison
 
 
 def recipe(name, encoder="composition", **classifier):
@@ -52,7 +52,7 @@ def test_a_class_that_is_never_called_has_no_interval_for_its_precision():
 def test_pairing_finds_a_difference_that_the_separate_intervals_hide():
     rows = np.arange(200)
     pair = {"a": evaluation_of(rows < 148, rows), "b": evaluation_of(rows < 140, rows)}
-    comparison = protloc.Comparison(pair, "accuracy")
+    comparison = Comparison(pair, "accuracy")
     assert comparison.interval("a")[0] < comparison.interval("b")[1]
     assert comparison.difference("a", "b").value == pytest.approx(0.04)
     assert comparison.difference("a", "b").verdict == "better"
@@ -62,7 +62,7 @@ def test_pairing_finds_a_difference_that_the_separate_intervals_hide():
 def test_a_lead_of_one_protein_among_many_disagreements_is_not_clear():
     rows = np.arange(200)
     pair = {"a": evaluation_of(rows < 141, rows), "b": evaluation_of(rows >= 60, rows)}
-    assert protloc.Comparison(pair, "accuracy").columns()["verdict"][1] == "no clear difference"
+    assert Comparison(pair, "accuracy").columns()["verdict"][1] == "no clear difference"
 
 
 def test_a_recipe_does_not_differ_from_itself_even_if_it_samples(labelled):

@@ -6,9 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics
 
-from protloc import Labels, measure
+from protloc import Labels
 from protloc.evaluation.curves import Curve
 from protloc.evaluation.metrics import calibration_error, confusion
+from protloc.toolbox import measure
 
 
 @given(st.lists(st.tuples(st.integers(0, 2), st.integers(0, 3)), min_size=1))

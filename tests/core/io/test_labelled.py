@@ -6,6 +6,7 @@ import pytest
 
 import protloc
 from protloc import UserError
+from protloc.toolbox import label_key, read_table
 
 PROTEINS = {"sp|P1|ONE": "MKKK", "P2": "MLLL", "P3": "MDDD"}
 
@@ -67,7 +68,7 @@ def test_one_id_for_two_sequences_cannot_be_labelled():
 )
 def test_labels_come_from_the_input_itself(content, field):
     found = protloc.read_labelled(io.StringIO(content), label_field=field).labels.names()
-    assert [protloc.label_key(name) for name in found] == ["cellmembrane", "nucleus"]
+    assert [label_key(name) for name in found] == ["cellmembrane", "nucleus"]
 
 
 def test_each_of_several_files_is_a_class(tmp_path):
@@ -97,9 +98,7 @@ def test_a_list_of_labels_must_match_the_proteins():
 
 def test_numbers_take_decimal_commas_but_never_guess():
     def numbers(text):
-        return protloc.read_table(io.StringIO(text), lambda cells: "a" in cells, "a").numbers(
-            [0, 1]
-        )
+        return read_table(io.StringIO(text), lambda cells: "a" in cells, "a").numbers([0, 1])
 
     np.testing.assert_equal(numbers("a;b\n0,5;1,234\n\u22122;NA\n"), [[0.5, 1.234], [-2, np.nan]])
     with pytest.raises(UserError, match="line 2: '1,234'"):

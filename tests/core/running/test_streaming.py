@@ -11,6 +11,7 @@ from unittest.mock import Mock
 import pytest
 
 import protloc
+from protloc.toolbox import read_batches
 
 
 @pytest.fixture(scope="module")
@@ -197,7 +198,7 @@ def test_a_cluster_survives_a_worker_killed_midway(cluster, fasta, model_file, e
                 killed.append(number)
             yield batch
 
-    killed, read_batches = [], protloc.read_batches
+    killed = []
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("protloc.api.judging.read_batches", lambda source: batches())
         protloc.predict_file(

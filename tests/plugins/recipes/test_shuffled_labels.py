@@ -8,6 +8,7 @@ import pytest
 import protloc
 from protloc.data.targets import Target
 from protloc.io.labelled import Labelled
+from protloc.toolbox import roc_area
 from tiny_esm import write_checkpoint
 
 TESTED_APART = {"pslip", "pslip-vote", "aaindexloc"}
@@ -69,4 +70,4 @@ def test_shuffled_labels_give_chance_in_every_output_of_a_network(labelled, name
         scores = found.scores
         if found.residues is not None:  # before a grammar, which would hide what was memorised
             scores = np.array([residues.mean(axis=0) for residues in found.residues])
-        assert protloc.roc_area(sides == 1, scores[:, 1] - scores[:, 0]) < 0.68
+        assert roc_area(sides == 1, scores[:, 1] - scores[:, 0]) < 0.68

@@ -10,7 +10,8 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from protloc import Context, Ints, UserError, fingerprint
+from protloc import Context, Ints, UserError
+from protloc.toolbox import fingerprint
 from protloc_plugins.classifiers.residue_network.course import Course, Lesson
 from protloc_plugins.classifiers.residue_network.layout import Layout, numbered
 from protloc_plugins.classifiers.residue_network.network import Member

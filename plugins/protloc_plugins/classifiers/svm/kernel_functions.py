@@ -6,7 +6,8 @@ from typing import Literal
 import attrs
 import numpy as np
 
-from protloc import Context, Floats, fingerprint, stored
+from protloc import Context, Floats, stored
+from protloc.toolbox import fingerprint
 
 ROWS = 1024
 _TILE = 512

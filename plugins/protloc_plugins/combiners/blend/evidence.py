@@ -6,7 +6,8 @@ from typing import Self
 import attrs
 import numpy as np
 
-from protloc import Floats, Labels, Proteins, label_key, stored
+from protloc import Floats, Labels, Proteins, stored
+from protloc.toolbox import label_key
 from protloc_plugins.kernels.probabilities import sigmoid, softmax
 
 _HALF_SHORT = 60

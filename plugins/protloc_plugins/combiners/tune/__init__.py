@@ -17,11 +17,10 @@ from protloc import (
     Scores,
     Training,
     UserError,
-    counted,
     param,
-    some,
     stored,
 )
+from protloc.toolbox import counted, some
 from protloc_plugins.combiners.tune.scoring import Metric, inner_figures
 from protloc_plugins.combiners.tune.stage import Settings, Stage, flattened
 

@@ -7,7 +7,6 @@ import attrs
 import numpy as np
 
 from protloc import (
-    Cache,
     Classifier,
     Context,
     Encoder,
@@ -17,11 +16,9 @@ from protloc import (
     Learner,
     Scores,
     Training,
-    fingerprint,
-    measure,
-    roc_area,
     run_encoders,
 )
+from protloc.toolbox import Cache, fingerprint, measure, roc_area
 
 Metric = Literal["accuracy", "balanced_accuracy", "mcc", "auc"]
 

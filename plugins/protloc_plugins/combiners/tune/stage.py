@@ -8,7 +8,8 @@ from typing import Any, TypeAlias
 
 import attrs
 
-from protloc import Learner, UserError, fingerprint, param, parts_of
+from protloc import Learner, UserError, param
+from protloc.toolbox import fingerprint, parts_of
 from protloc_plugins.combiners.tune.scoring import Metric
 
 Settings: TypeAlias = Mapping[str, Any]
