@@ -28,7 +28,7 @@ class Scores:
     residues: Column | None = None
     """For labels by residue, each protein's scores as an array of shape (length, classes)."""
     spans: Column | None = None
-    """For labels by residue, each protein's tuple of `Span`s. A decoder makes them."""
+    """For labels by residue, each protein's tuple of spans. A decoder makes them."""
     outputs: Mapping[str, "Scores"] = attrs.field(factory=dict)
     """The scores of further outputs."""
 
