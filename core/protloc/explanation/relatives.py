@@ -38,6 +38,10 @@ class _Held(Encoder):
     encoder: Encoder
     _found: list[Features] = attrs.field(factory=list, init=False)
 
+    def __getattr__(self, name: str) -> Any:
+        """Whatever else its owner asks of the encoder, such as its settings."""
+        return getattr(self.encoder, name)
+
     def encode(self, proteins: Proteins, context: Context) -> Features:
         if not self._found:
             self._found.append(self.encoder.encode(proteins[:1], context))

@@ -77,11 +77,14 @@ def test_the_planted_signal_and_the_encoder_that_sees_it_come_first(recipe):
     assert "pts1" in found[1].motifs(found[1].stretches[0])
 
 
-def test_the_default_model_points_at_a_signal_peptide():
+def test_the_default_model_points_at_a_signal_peptide_in_either_domain():
     example = files("protloc") / "web" / "static" / "example.fasta"
-    (glycodelin,) = protloc.explain(example, ids=["P09466"], max_identity=0)
-    assert glycodelin.target == "Extracellular"
-    assert glycodelin.stretches[0].start < 10 < glycodelin.stretches[0].end < 40
+    found = protloc.explain(example, ids=["PAEP", "malE"])
+    assert [one.target for one in found] == ["Extracellular", "Periplasm"]
+    for one in found:
+        assert one.stretches[0].start < 15 < one.stretches[0].end < 45
+        assert one.calls.startswith("a Sec signal peptide")
+    assert found[1].encoders["relatives"] > 0
 
 
 def test_the_figures_of_a_stretch_are_those_of_predicting_the_masked_protein(plain):
