@@ -34,16 +34,17 @@ def figures(name: str, model: protloc.Model, data: Path) -> str:
     """Each fold is called by a fit of its own, as the shipped model has learned from them all."""
     sets = {one: read_by_id(data, one) for one in ("signalp6", "targetp2")}
     tried = pd.concat(sets.values()).query("fold == @DEVELOPMENT_FOLD").index
-    lines = []
+    lines, called = [], []
     for one, describe in ("signalp6", signalp_figures), ("targetp2", targetp_figures):
         folds = sorted(set(sets[one].fold))
         calls = pd.concat([call_peptides(name, data, one, fold) for fold in folds])
+        called.append(calls.call)
         untried = calls.drop(tried, errors="ignore")
         lines += [f"{one}, out of fold:", *describe(calls)]
         lines += [f"The {len(untried):,} on which no setting was chosen:", *describe(untried)]
     folds = sorted(set(_anchors(data).labelled.fold))
     lines.append(anchor_figures(pd.concat([call_anchors(name, data, fold) for fold in folds])))
-    return "\n".join([*lines, nuclear_figures(model, data)])
+    return "\n".join([*lines, nuclear_figures(model, data, pd.concat(called))])
 
 
 def call_peptides(name: str, data: Path, of: str, fold: str) -> pd.DataFrame:
@@ -108,18 +109,18 @@ def anchor_figures(calls: pd.DataFrame) -> str:
     )
 
 
-def nuclear_figures(model: protloc.Model, data: Path) -> str:
-    """False calls of the shipped model, on proteins that are in none of its tables."""
+def nuclear_figures(model: protloc.Model, data: Path, out_of_fold: pd.Series) -> str:
+    """False signal peptides: out of fold, and by the shipped model where no table has the row."""
     peptides, anchors, table = _peptides(data), _anchors(data), read_by_id(data, "deeploc2")
+    nuclear = table[table.label == "Nucleus"]
+    calls = out_of_fold[out_of_fold.index.isin(nuclear.index) & ~out_of_fold.index.duplicated()]
     seen = pd.concat([peptides.starts, peptides.pool, anchors.labelled, anchors.others]).index
-    rows = table[table.label == "Nucleus"].drop(seen, errors="ignore")
-    found = model.predict(rows.sequence, organism="eukaryote", jobs=1)
-    calls = pd.Series(found.labels)
-    secreted, imported = calls.eq("sec").mean(), calls.isin([*ORGANELLES]).mean()
+    rest = nuclear.drop(seen, errors="ignore")
+    labels = model.predict(rest.sequence, organism="eukaryote", jobs=1).labels
     return (
-        f"Of {len(rows):,} nuclear proteins of deeploc2 that the shipped model never saw, "
-        f"{secreted:.1%} get a signal peptide, {imported:.1%} "
-        f"a transit peptide and {(found.extras['p_gpi'] > 0.5).mean():.1%} an anchor."
+        f"Nuclear proteins of deeploc2 with a signal peptide: {calls.eq('sec').sum()} of the "
+        f"{len(calls):,} in those sets, out of fold, and {labels.count('sec')} of the "
+        f"{len(rest):,} that the shipped model never saw."
     )
 
 
