@@ -42,8 +42,8 @@ def weigh(
     """Grounds (protein, ground) and evidence (protein, class, kind), the learners' `margins` first.
 
     The ground that tells a fusion or a truncation from a mere relative is disagreement: the
-    learners, which read the ends, give little to what the relatives vote for. Finding no relative is a
-    ground too, as far as the identity `ceilings` allowed one to be found.
+    learners, which read the ends, give little to what the relatives vote for. Finding no
+    relative is a ground too, as far as the identity `ceilings` allowed one to be found.
     """
     short = _HALF_SHORT / (_HALF_SHORT + proteins.lengths)
     missing = proteins.trait("missing_start"), proteins.trait("missing_end")
