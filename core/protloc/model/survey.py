@@ -24,7 +24,7 @@ _LEAST_SURE = 0.1
 _MOST_STRANGERS = 0.025  # the share that is surely of the other domain, in a file of one organism
 _SURE_OF_PLACE = 0.8
 _PLAINLY_THERE = 0.01  # the share of proteins from which a file plainly has a compartment
-_LEAST_OF_KIND = 0.7
+_LEAST_OF_KIND = 0.85
 _LEAST_SIGN_OF_KIND = 0.1
 
 
