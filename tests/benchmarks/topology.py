@@ -5,12 +5,15 @@ pip install numpy==1.23.5 'cython<3' wheel; pip install --no-build-isolation pyt
 """
 
 import json
+import resource
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 
 import pandas as pd
+from whole_commands import PROTLOC, run
 
 import protloc
 
@@ -43,12 +46,17 @@ def main(data: Path, proteome: str, python: str) -> None:
     print("TMbed:", measure(test, [*map(spans_of, tmbed.residues[test.index])]))
     proteins = protloc.read(proteome)
     print(f"CPU seconds for {proteins}\npyTMHMM: {tmhmm(python, proteins.sequences())[1]:.1f}")
-    for name in "topology", "signals":
+    for name in "topology", "signals", "auto":
         model = protloc.load(name)
         model.predict(proteins[:50], jobs=1)
         start = time.process_time()
         model.predict(proteins, jobs=1)
         print(f"{name}: {time.process_time() - start:.1f}")
+    with tempfile.TemporaryDirectory() as folder:
+        before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+        _, peak = run(PROTLOC, "predict", proteome, "--jobs", 1, "-o", Path(folder, "all.tsv"))
+        seconds = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+    print(f"protloc predict, from start to exit: {seconds:.1f}, in {peak:.0f} MB")
 
 
 if __name__ == "__main__":

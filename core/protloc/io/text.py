@@ -28,13 +28,14 @@ class _Borrowed(io.RawIOBase):
     """A file without its name, so that xopen goes by content, and which closing leaves open."""
 
     def __init__(self, file: IO[bytes]) -> None:
-        self._file = file
+        # read() would wait on a pipe until the buffer is full, and Ctrl-C would wait with it.
+        self._read = getattr(file, "read1", file.read)
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
-        content = self._file.read(len(buffer))
+        content = self._read(len(buffer))
         buffer[: len(content)] = content
         return len(content)
 
