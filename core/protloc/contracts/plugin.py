@@ -2,13 +2,15 @@
 
 import operator
 from collections.abc import Mapping
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import attrs
 import pluggy
 
 from protloc.data.errors import UserError
-from protloc.data.training import Training
+
+if TYPE_CHECKING:  # it imports numpy, which --help must not wait for
+    from protloc.data.training import Training
 
 hookimpl = pluggy.HookimplMarker("protloc")
 
@@ -45,7 +47,7 @@ class Plugin:
     def check_within(self, recipe: Any) -> None:
         """For an encoder: raise UserError if it makes no sense in the recipe that was loaded."""
 
-    def check_training(self, training: Training) -> None:
+    def check_training(self, training: "Training") -> None:
         """Raise UserError before any work starts, if it must not learn from these proteins."""
 
     def depends_on(self) -> Any:

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import attrs
 
 from protloc.io.toml import Written
-from protloc.running.fingerprints import fields_of
+from protloc.running.fields import fields_of
 
 T = TypeVar("T", bound=type)
 

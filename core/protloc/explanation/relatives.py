@@ -15,7 +15,7 @@ from protloc.data.features import Features
 from protloc.data.proteins import Proteins
 from protloc.model.model import Model
 from protloc.running.context import Context
-from protloc.running.fingerprints import fields_of
+from protloc.running.fields import fields_of
 
 RELATIVES = "relatives"
 

@@ -32,7 +32,7 @@ from protloc.model.relocation import relocate
 from protloc.model.survey import survey
 from protloc.running.batches import BATCH, SEARCH_BATCH, cut_batches, map_batches
 from protloc.running.context import Context, open_context
-from protloc.running.fingerprints import fields_of
+from protloc.running.fields import fields_of
 
 Organism: TypeAlias = str | Mapping[str, str] | None
 """A value of --organism, or what `Model.survey` found for each input file."""

@@ -6,7 +6,7 @@ from typing import Any
 from protloc.contracts.storage import parts_of, replace_parts
 from protloc.data.errors import UserError, suggest
 from protloc.learning.recipe.plugins import with_parameters
-from protloc.running.fingerprints import fields_of
+from protloc.running.fields import fields_of
 
 
 def relocate(fitted: Any, settings: Mapping[str, Any]) -> Any:

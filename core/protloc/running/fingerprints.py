@@ -15,6 +15,7 @@ import numpy as np
 from protloc.data.errors import UserError
 from protloc.data.proteins import Proteins
 from protloc.running.cache_folder import cache_folder
+from protloc.running.fields import fields_of
 
 _LARGE = 2**22
 """Bytes from which a file's hash is kept on disk, so that a database is read once."""
@@ -37,11 +38,6 @@ def fingerprint(*values: Any) -> str:
     for part in _content(values):
         digest.update(part)
     return digest.hexdigest()[:32]
-
-
-def fields_of(value: Any) -> dict[str, Any]:
-    """What an attrs object was built from, by keyword. Its other fields derive from these."""
-    return {f.alias: getattr(value, f.name) for f in attrs.fields(type(value)) if f.init}
 
 
 def _content(value: Any) -> Iterator[Any]:

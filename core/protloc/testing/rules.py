@@ -21,7 +21,7 @@ from protloc.contracts.storage import (
 from protloc.data.errors import UserError
 from protloc.data.proteins import Proteins
 from protloc.model.file.objects import Packer, unpack
-from protloc.running.fingerprints import fields_of
+from protloc.running.fields import fields_of
 from protloc.testing.bounds import bounds_checked
 
 T = TypeVar("T")

@@ -11,7 +11,7 @@ from protloc.contracts.registry import REGISTRY
 from protloc.contracts.storage import STORED_CLASSES, STORED_NAMES
 from protloc.data.errors import UserError
 from protloc.learning import by_domain, learner, output_learner  # noqa: F401  (stored as core.*)
-from protloc.running.fingerprints import fields_of
+from protloc.running.fields import fields_of
 
 
 class Packer:

@@ -6,7 +6,6 @@ from typing import Annotated
 from typer import Argument, Option
 
 import protloc
-from protloc.toolbox import table_text
 
 
 def indices(
@@ -14,6 +13,7 @@ def indices(
     values: Annotated[bool, Option("--values", help="Add a column for each residue.")] = False,
 ) -> None:
     """List the AAindex entries that match every keyword."""
+    from protloc.toolbox import table_text
     from protloc_plugins.indices.aaindex import search_aaindex
 
     found = search_aaindex(keywords or [])
