@@ -30,6 +30,8 @@ def expected(fasta, model_file):
 
 def start(*arguments, **options):
     command = [sys.executable, "-m", "protloc", *map(str, arguments), "--quiet"]
+    # A test run that was started in the background would hand on its deafness to Ctrl-C.
+    options["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
     return subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE, **options)
 
 
@@ -64,7 +66,7 @@ def test_a_stopped_run_ends_quietly_and_resumes(
     (output := tmp_path / "out.tsv").write_text("earlier")
     with run_halfway(fasta, model_file, output) as process:
         process.send_signal(number)
-        assert (process.wait(), process.stderr.read()) == (status, b"")
+        assert (process.wait(120), process.stderr.read()) == (status, b"")
     assert output.read_text() == "earlier"
     protloc.predict_file(fasta, output, model_file, resume=True)
     assert "Resuming after" in caplog.text and "after 0 " not in caplog.text
