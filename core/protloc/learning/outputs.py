@@ -64,7 +64,7 @@ class Output:
             for traits in alternatives:
                 allowed |= np.all([proteins.may_be(*pair) for pair in traits.items()], axis=0)
             impossible[:, class_column(self.classes, name, "")] = ~allowed
-        if (nothing := impossible.all(axis=1)).any():
+        if (nothing := (~impossible).sum(axis=1) == 0).any():
             notes = dict.fromkeys(np.flatnonzero(nothing).tolist(), f"no {self.name} is possible")
             values = np.where(nothing[:, None], np.nan, scores.values)
             scores = attrs.evolve(scores, values=values, notes=merge_notes(scores.notes, notes))
