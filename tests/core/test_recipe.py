@@ -115,7 +115,14 @@ def test_the_first_methionine_is_trimmed_for_encoding_and_prediction(load, label
     assert with_met == pytest.approx(without)
 
 
-@pytest.mark.parametrize("name", [entry.name for entry in protloc.REGISTRY.entries("recipe")])
+def test_a_recipe_of_models_has_nothing_to_learn():
+    with pytest.raises(UserError, match="nothing to learn"):
+        Recipe.load("auto")
+
+
+@pytest.mark.parametrize(
+    "name", [entry.name for entry in protloc.REGISTRY.entries("recipe") if entry.name != "auto"]
+)
 def test_a_shipped_recipe_is_valid_and_resolves_to_itself(name):
     recipe = Recipe.load(name)
     assert recipe.name == name

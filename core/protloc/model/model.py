@@ -200,7 +200,8 @@ class Model:
     ) -> Predictions:
         """Predictions from `scores`, under the options of `predict`."""
         proteins = with_organism(proteins, organism)
-        notes = merge_notes(proteins.notes(), scores.notes, possible_names(proteins))
+        names = possible_names(proteins, scores.answered)
+        notes = merge_notes(proteins.notes(), scores.notes, names)
         scores = attrs.evolve(scores, probabilities=self.probabilities, notes=notes)
         first, *others = self.outputs
         if first.decoder is None:

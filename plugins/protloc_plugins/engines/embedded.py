@@ -30,7 +30,7 @@ class Embedded(Engine):
     """
 
     def version(self) -> str:
-        return "2"
+        return "3"
 
     def hits(self, queries: Proteins, targets: Proteins, search: Search, context: Context) -> Hits:
         theirs = spaced(targets)

@@ -40,6 +40,9 @@ def scan(
                 first = first if n else hit
                 if hit.score >= least:
                     score = int(rescaled(hit.score, _by_score(profile, target, hit), _LOWEST_SCORE))
+                    # However biased, a copy is a hit. BLAST too takes off at most half.
+                    if 10 * hit.identical >= 9 * hit.columns:
+                        score = max(score, hit.score // 2)
                     if score >= least:
                         found.append((row, score, here, there))
     return found

@@ -199,7 +199,7 @@ def test_names_are_told_to_bring_the_sequence(name):
 def test_a_short_word_is_a_peptide_that_a_model_can_doubt():
     proteins = protloc.read(["KRAS", "YGGFM", "SIINFEKLAA", "TP53", B])
     assert proteins.lengths.tolist() == [4, 5, 10, 0, 83]
-    assert list(possible_names(proteins)) == [0, 1]
+    assert list(possible_names(proteins, np.ones(len(proteins), bool))) == [0, 1]
 
 
 @pytest.mark.parametrize(

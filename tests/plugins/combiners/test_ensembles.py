@@ -76,8 +76,10 @@ def test_a_faulty_ensemble_is_refused_before_any_work(combiner, message):
 def trust_in_memory(training):
     """How much more the stack weighs a learner that only memorises than an honest one."""
     stacked = fit({"combiner": [{"use": "stack", "learners": [MEMORY, LOGISTIC]}]}, training)
-    memory, honest = np.split(stacked.head.inner.weights, 2)
-    return np.trace(memory) / np.trace(honest)
+    scores = [member.predict(training.proteins, protloc.Context()) for member in stacked.members]
+    pairs = zip(np.split(stacked.head.weights, 2), scores, strict=True)
+    memory, honest = (np.trace(weights) * one.margins(False).std() for weights, one in pairs)
+    return memory / honest
 
 
 def test_the_stack_does_not_trust_a_learner_that_memorises_proteins_or_their_relatives(training):

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 import protloc
 from protloc import ALPHABET
+from protloc.testing import as_proteins
 from protloc_plugins.encoders.index_composition import five_groups
 from protloc_plugins.indices import find_indices
 
@@ -15,7 +16,7 @@ proteins = st.text(ALPHABET, min_size=1, max_size=120)
 
 
 def row(encoder, sequence, **parameters):
-    features = protloc.encode(encoder, [sequence], jobs=1, **parameters)
+    features = protloc.encode(encoder, as_proteins([sequence]), jobs=1, **parameters)
     return dict(zip(features.names, features.values[0].tolist(), strict=True))
 
 
