@@ -28,7 +28,7 @@ NEEDS = {"encoders": ["composition"], "learners": [LOGISTIC]}
 def parameters(name):
     cls = protloc.REGISTRY.plugin(name)
     given = {key: value for key, value in NEEDS.items() if key in attrs.fields_dict(cls)}
-    return given | (cls.example if name == "tune" else {})
+    return given | (cls.example if name in ("tune", "model", "pool", "blend") else {})
 
 
 class Data:

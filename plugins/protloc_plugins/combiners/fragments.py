@@ -94,7 +94,9 @@ def _cut(
 def _scrambled(rows: Training, random: np.random.Generator) -> Training:
     """Random residues in place of the rows' own: half as frequent as in proteins, half evenly."""
     lengths = rows.proteins.lengths
-    natural = random.permutation(np.frombuffer(b"".join(rows.proteins.as_bytes()), np.uint8))
+    natural = random.permutation(
+        np.frombuffer(bytearray().join(rows.proteins.as_bytes()), np.uint8)
+    )
     even = np.repeat(random.random(len(rows)) < 0.5, lengths)
     codes = np.where(even, random.integers(UNKNOWN, size=len(natural), dtype=np.uint8), natural)
     proteins = Proteins.from_lengths(codes, lengths, rows.proteins.ids.tolist())

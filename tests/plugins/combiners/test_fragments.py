@@ -67,3 +67,9 @@ def test_too_short_or_too_unknown_gets_no_call_and_a_note(labelled):
     expected = protloc.train(PLAIN, labelled).predict(sequences).scores
     np.testing.assert_allclose(found.scores[1:3], expected[1:3])
     assert model.predict(sequences[:1]).labels == ["unknown"]
+
+
+def test_fragments_of_proteins_too_short_to_cut_are_none():
+    recipe = {"encoder": ["composition"], "classifier": "logistic", "combiner": ["fragments"]}
+    model = protloc.train(recipe, ["MKKKRK", "MKRKRK", "MLLVLL", "MLVVLL"], list("aabb"))
+    assert model.predict(["MKKRRK"]).labels == ["a"]
