@@ -14,7 +14,7 @@ from tiny_esm import write_checkpoint
 TESTED_APART = {"pslip", "pslip-vote", "aaindexloc"}
 NETWORKS = {
     *("eukaryote", "eukaryote-accurate", "prokaryote", "location-network", "esm2-svm"),
-    *("esm2-network", "signals", "topology"),
+    *("esm2-network", "organism", "signals", "topology"),
 }
 OTHERS = {entry.name for entry in protloc.REGISTRY.entries("recipe")} - NETWORKS - TESTED_APART
 
