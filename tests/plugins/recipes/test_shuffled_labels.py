@@ -56,7 +56,7 @@ def shrunk(part, checkpoint):
 def test_shuffled_labels_give_chance_in_every_output_of_a_network(labelled, name, tmp_path):
     write_checkpoint(tmp_path)
     recipe = protloc.Recipe.load(shrunk(protloc.Recipe.load(name).resolved(), tmp_path))
-    sequences, sides = with_copies(labelled, 80)
+    sequences, sides = with_copies(labelled, 160)
     proteins, labels = protloc.read(sequences), {}
     for target in recipe.targets or [Target(name="label")]:
         cells = [[*target.classes, "a", "b"][side] for side in sides]
