@@ -131,6 +131,11 @@ class Labels:
         counts: Ints = self.matrix.sum(axis=0)
         return counts
 
+    @property
+    def present(self) -> list[str]:
+        """The classes that have a member."""
+        return [name for name, count in zip(self.classes, self.counts, strict=True) if count]
+
     def select(self, columns: Ints) -> Self:
         """The labels with only these classes."""
         classes = tuple(self.classes[column] for column in columns)

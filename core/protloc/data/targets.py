@@ -1,7 +1,6 @@
 """What an output of a recipe learns, and how the cells of a table become its labels."""
 
 from collections.abc import Mapping, Sequence
-from itertools import compress
 from typing import Literal, TypeAlias
 
 import attrs
@@ -107,7 +106,7 @@ class Target:
     def check_complete(self, labels: Labels) -> None:
         """Refuse training labels without some class, if '*' may have taken its members."""
         if any(ANY_OTHER in words for words in self.classes.values()):
-            present = set(compress(labels.classes, labels.counts))
+            present = labels.present
             for name in (name for name in self.classes if name not in present):
                 self.refuse_absent(name)
 

@@ -15,7 +15,7 @@ from protloc import __version__
 from protloc.contracts.registry import REGISTRY
 from protloc.evaluation.result import Evaluation
 from protloc.io.sequences import as_files
-from protloc.learning.recipe import as_plain_data
+from protloc.learning.recipe.document import as_plain_data
 from protloc.running.context import Context, log
 
 _WITHOUT_EFFECT = ("jobs", "progress", "scheduler")

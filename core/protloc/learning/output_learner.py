@@ -38,8 +38,7 @@ class OutputPlan:
         name = self.target.name
         if self.target.by_residue != (labels.residues is not None):
             raise UserError(f"The output '{name}' needs one label for each {self.target.per}.")
-        present = [one for one, count in zip(labels.classes, labels.counts, strict=True) if count]
-        if len(present) < 2:
+        if len(present := labels.present) < 2:
             raise UserError(
                 f"The labels of '{name}' hold {some(present) or 'no class'} only. "
                 "A predictor needs at least two classes."

@@ -102,8 +102,7 @@ def check_training(recipe: Recipe, training: Training) -> None:
             if label_key(name) not in keys:
                 advice = suggest(name, labels.classes)
                 raise UserError(f"The recipe names a class '{name}'. {advice}")
-    present = [name for name, count in zip(labels.classes, labels.counts, strict=True) if count]
-    if len(present) < 2:
+    if len(present := labels.present) < 2:
         raise UserError(
             f"All {len(labels):,} training proteins are of one class only ({some(present)}). "
             "A predictor needs at least two."

@@ -48,10 +48,8 @@ class Job(Progress):
             found = asked.model.predict(
                 asked.proteins, organism=asked.organism, progress=self, **self.lane.running
             )
-            # Scores by residue are most of a result's size, and nothing here shows them.
-            outputs = {n: attrs.evolve(one, residues=None) for n, one in found.outputs.items()}
             options = {**found.options, "input": asked.files}
-            return attrs.evolve(found, residues=None, outputs=outputs, options=options)
+            return attrs.evolve(found, options=options)
         except (UserError, CancelledError):
             raise
         except Exception as error:

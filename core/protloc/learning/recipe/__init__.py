@@ -23,8 +23,6 @@ from protloc.learning.recipe.plugins import build_plugin, parameters_of, read_fi
 from protloc.learning.recipe.settings import apply_settings, check_size, substitute
 from protloc.running.context import log
 
-__all__ = ["Recipe", "as_plain_data"]
-
 
 @attrs.frozen(eq=False)
 class Recipe:
