@@ -6,6 +6,8 @@ from protloc.data.errors import counted, some, suggest
 from protloc.data.features import check_feature_size
 from protloc.data.labels import label_key
 from protloc.data.notes import Notes
+from protloc.data.organisms import ORGANISMS
+from protloc.data.proteins import DOMAINS
 from protloc.data.ranking import roc_area
 from protloc.evaluation.metrics import measure
 from protloc.io.atomic import atomic_write
@@ -20,6 +22,8 @@ from protloc.running.cache_folder import cache_folder
 from protloc.running.fingerprints import fingerprint
 
 __all__ = [
+    "DOMAINS",
+    "ORGANISMS",
     "Cache",
     "Notes",
     "Rows",

@@ -39,7 +39,7 @@ DOMAINS = {
     "eukaryote": ("animal", "fungi", "plant"),
     "prokaryote": ("gram-negative", "gram-positive", "archaea"),
 }
-"""The values of the trait `organism`."""
+"""The values of the trait `organism`. Stored networks rely on their order."""
 
 _OF_THE_FILE = ("source", "note", "index")
 """The traits that say where a protein was read, and nothing of the protein."""

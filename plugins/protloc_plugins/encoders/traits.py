@@ -6,12 +6,10 @@ import attrs
 import numpy as np
 
 from protloc import Context, Encoder, Features, Proteins, param
+from protloc.toolbox import ORGANISMS
 
 _KNOWN: dict[str, tuple[str | bool, ...]] = {
-    "organism": (
-        *("eukaryote", "animal", "fungi", "plant"),
-        *("prokaryote", "gram-negative", "gram-positive", "archaea"),
-    ),
+    "organism": ORGANISMS,
     "missing_start": (True,),
     "missing_end": (True,),
 }

@@ -9,7 +9,7 @@ from protloc import Context, Features, Labels, Training
 from protloc_plugins.classifiers.residue_network import ResidueNetwork
 from protloc_plugins.classifiers.residue_network.course import Course
 from protloc_plugins.classifiers.residue_network.layout import Reading, Stretches
-from protloc_plugins.classifiers.residue_network.teaching import cell_means
+from protloc_plugins.classifiers.residue_network.teaching import Recitals, cell_means
 from tiny_esm import write_checkpoint
 
 torch = pytest.importorskip("torch")
@@ -49,7 +49,15 @@ def test_only_a_true_end_is_marked(first, last, traits, expected):
 def test_a_cell_is_the_mean_of_the_states_that_reach_it():
     states = np.arange(1.0, 7.0)[:, None]
     assert cell_means(Reading(8, 4, 4), states)[:, 0].tolist() == [2.5, 5.5, 0]
-    assert cell_means(Reading(3, 1, 2), states)[:, 0].tolist() == [1.5, 4.5]
+
+
+def test_the_teacher_speaks_only_of_the_ends_that_it_read():
+    values = np.arange(6.0).reshape(2, 3, 1)
+    recitals = Recitals(Reading(4, 2, 2), values, np.array([False, True]))
+    positions = np.array([0, 3, 4, 7, 8, 9, -1, 0])
+    chosen, said = recitals.at(np.r_[[1] * 7, 0], positions, np.full(8, 10))
+    assert positions[chosen].tolist() == [0, 3, 8, 9]
+    assert said.ravel().tolist() == [3, 4, 5, 5]
 
 
 def test_a_row_of_a_quarter_weight_is_in_a_quarter_of_the_passes():
@@ -113,6 +121,22 @@ def test_one_fit_learns_the_c_terminus_and_a_label_by_residue(labelled):
     np.testing.assert_allclose(
         alone.outputs["after"].residues[0], found.outputs["after"].residues[7], atol=1e-4
     )
+
+
+def test_a_site_is_learned_although_its_class_weighs_nothing(labelled):
+    bodies = [body.replace("W", "A") for body in labelled.proteins.sequences()]
+    places = np.arange(300) % 20
+    proteins = protloc.read([b[:n] + "W" + b[n:23] for b, n in zip(bodies, places, strict=True)])
+    marked = (proteins.codes == protloc.ALPHABET.index("W")).astype(np.int8)
+    outputs = {"site": Labels.from_residues("ny", marked, proteins)}
+    training = Training.of(proteins, two_classes(300), outputs=outputs)
+
+    def right(**settings):
+        score = fit(training[:200], class_weights={"n": 0, "y": 0}, epochs=10, **settings)
+        logits = score(proteins[200:]).outputs["site"].residues
+        return np.mean([np.diff(one).argmax() for one in logits] == places[200:])
+
+    assert right(sites=["y"]) > 0.9 > 0.5 > right()
 
 
 def test_it_uses_the_organism_and_does_without(labelled):

@@ -11,7 +11,7 @@ from protloc_plugins.classifiers.residue_network.fixed_length import FixedLength
 from protloc_plugins.classifiers.residue_network.layout import Stretches
 from protloc_plugins.classifiers.residue_network.scoring import Networks, Output
 from protloc_plugins.classifiers.residue_network.settings import Settings
-from protloc_plugins.classifiers.residue_network.teaching import recitals
+from protloc_plugins.classifiers.residue_network.teaching import Recitals
 from protloc_plugins.encoders.esm2 import Esm2
 from protloc_plugins.esm.checkpoint import require_torch
 
@@ -27,8 +27,8 @@ class ResidueNetwork(Settings):
     attention heads and a maximum sum the cells up for one hidden layer, which also gets the
     features of the recipe's encoders, if it has any. For outputs by residue, the cells are spread
     over their residues again. A missing start or end is read as unknown residues. A row of weight
-    0.5 is in every second pass. With a `teacher`, each cell also learns to give the language
-    model's states, and only what the teacher keeps is read.
+    0.5 is in every second pass. With a `teacher`, each cell that it reads also learns to give the
+    gist of the language model's states. It is spared fragments, and rows of less than half weight.
 
     Training needs the extra `esm`, and uses a GPU if there is one. A long fit keeps checkpoints
     under PROTLOC_CACHE or the user's cache folder, and the same command takes it up again.
@@ -50,13 +50,6 @@ class ResidueNetwork(Settings):
     teacher: Esm2 | None = param(None, "An `esm2` encoder, whose pools are not used.")
     probabilities: bool = param(False, "Give uncalibrated probabilities, in place of logits.")
 
-    def __attrs_post_init__(self) -> None:
-        teacher = self.teacher
-        if teacher and (teacher.keep_first < self.first or teacher.keep_last < self.last):
-            raise UserError("The teacher's keep_first and keep_last must reach 'first' and 'last'.")
-        if teacher and self.crop:
-            raise UserError("A teacher sees the ends of a protein, so it does not go with 'crop'.")
-
     @property
     def gives_probabilities(self) -> bool:
         return self.probabilities
@@ -73,14 +66,12 @@ class ResidueNetwork(Settings):
         if self.crop and not all(output.by_residue for output in outputs):
             raise UserError("A stretch may lack what a protein's label rests on. Remove 'crop'.")
         plan, teacher = attrs.evolve(self, teacher=None, probabilities=False), self.teacher
-        if teacher and not self.first + self.last:
-            plan = attrs.evolve(plan, first=teacher.keep_first, last=teacher.keep_last)
         course = Course(
             Stretches.of(training.proteins),
             values.astype(np.float32),
             training.row_weights,
             tuple(Lesson.of(one, plan.output_weights.get(n, 1), plan) for n, one in named.items()),
-            recitals(teacher, plan.reading, training.proteins, context) if teacher else None,
+            Recitals.of(teacher, plan.cell, training, context) if teacher else None,
         )
         members = context.map(lambda n, inner: train(plan, course, n, inner), range(self.members))
         traits = ("organism",) if course.stretches.organisms.any() else ()

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from protloc import UNKNOWN, Bools, Floats, Ints, Labels
 from protloc_plugins.classifiers.residue_network.layout import OUTSIDE, WIDER, Layout, Stretches
 from protloc_plugins.classifiers.residue_network.settings import Settings
+from protloc_plugins.classifiers.residue_network.teaching import Recitals
 from protloc_plugins.constants import by_residue
 
 _KEPT_END = 4
@@ -28,12 +29,15 @@ class Lesson:
     multilabel: bool
     class_weights: Floats
     """The weight of each class's loss, times that of the output."""
+    sites: Ints
+    """The classes that mark one residue of a protein."""
 
     @classmethod
     def of(cls, labels: Labels, weight: float, plan: Settings) -> "Lesson":
         weights = weight * np.array([plan.class_weights.get(name, 1) for name in labels.classes])
         truth = labels.matrix if labels.residues is None else labels.residues
-        return cls(truth, labels.known, labels.multilabel, weights.astype(np.float32))
+        sites = np.flatnonzero([name in plan.sites for name in labels.classes])
+        return cls(truth, labels.known, labels.multilabel, weights.astype(np.float32), sites)
 
     @property
     def by_residue(self) -> bool:
@@ -42,20 +46,20 @@ class Lesson:
 
 @attrs.frozen(eq=False)
 class Course:
-    """Proteins with their standardised `features`. `recitals` is (proteins, cells, components)."""
+    """Proteins with their standardised `features`."""
 
     stretches: Stretches
     features: Floats
     weights: Floats
     lessons: tuple[Lesson, ...]
-    recitals: Floats | None = None
+    recitals: Recitals | None = None
 
     @property
     def widths(self) -> tuple[int, int, int]:
         """The outputs by protein, by residue, and for the teacher."""
         sizes = [(lesson.by_residue, len(lesson.class_weights)) for lesson in self.lessons]
         by_residue = sum(size for kind, size in sizes if kind)
-        taught = 0 if self.recitals is None else self.recitals.shape[2]
+        taught = 0 if self.recitals is None else self.recitals.values.shape[2]
         return sum(size for _, size in sizes) - by_residue, by_residue, taught
 
     def passes(self, plan: Settings, random: np.random.Generator) -> Iterator[list[Ints]]:

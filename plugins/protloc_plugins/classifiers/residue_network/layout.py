@@ -6,6 +6,7 @@ import attrs
 import numpy as np
 
 from protloc import UNKNOWN, Bools, Codes, Ints, Proteins, stored
+from protloc.toolbox import DOMAINS, ORGANISMS
 
 TAPS = 9
 """The residues that one filter of the first layer spans."""
@@ -16,22 +17,13 @@ OUTSIDE = UNKNOWN + 1
 DISTANCES = 48
 """The kinds of distance from an end. The last stands for an end that is far away or missing."""
 
-LINEAGES = {
-    "": "",
-    "eukaryote": "",
-    "animal": "eukaryote",
-    "fungi": "eukaryote",
-    "plant": "eukaryote",
-    "prokaryote": "",
-    "gram-negative": "prokaryote",
-    "gram-positive": "prokaryote",
-    "archaea": "prokaryote",
-}
-"""Each organism and the wider one. Stored networks rely on this order."""
+_NUMBERS = {name: number for number, name in enumerate(("", *ORGANISMS))}
+_DOMAIN_OF = {kind: domain for domain, kinds in DOMAINS.items() for kind in kinds}
 
-_NUMBERS = {name: number for number, name in enumerate(LINEAGES)}
-WIDER = np.array([_NUMBERS[name] for name in LINEAGES.values()])
-MARKS = 2 * DISTANCES + len(LINEAGES)
+WIDER = np.array([_NUMBERS[_DOMAIN_OF.get(name, "")] for name in _NUMBERS])
+"""For each organism's number, that of the wider one. 0 is an organism that is not known."""
+
+MARKS = 2 * DISTANCES + len(_NUMBERS)
 _MARGIN = TAPS // 2
 
 

@@ -50,6 +50,9 @@ class Settings(ScalingClassifier):
     class_weights: dict[str, float] = param(
         attrs.Factory(dict), "The loss of each class named, in any output; else 1.", at_least=0
     )
+    sites: tuple[str, ...] = param(
+        (), "Classes that mark one residue of a protein, which must outscore all its others."
+    )
     weak_output: bool = param(
         False, "Rows of weight below 1 get a correction of their own, as their labels are biased."
     )

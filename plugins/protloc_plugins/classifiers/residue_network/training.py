@@ -22,7 +22,7 @@ from protloc_plugins.disk_cache import DiskCache
 CHECKPOINT_SECONDS = 20.0
 """The least time between checkpoints. A fit that is over sooner leaves none."""
 
-_FORMAT = 1
+_FORMAT = 2
 """Raise this when the same settings would now train another network."""
 
 _seeding = threading.Lock()  # layers take their first weights from the process's one generator
@@ -110,9 +110,13 @@ class School:
             rest[lesson.by_residue] = logits[:, width:]
             loss += self._lesson_loss(lesson, logits[:, :width], rows, layout)
         if self.course.recitals is not None:
-            owner, number = numbered(layout.counts[:-1])
-            wanted = self._tensor(self.course.recitals[rows[owner], number]).float()
-            loss += self.plan.teacher_weight * (recital[: len(owner)] - wanted).square().mean()
+            owners = self.course.stretches[owner := np.repeat(rows, layout.counts[:-1])]
+            middles = layout.places[self.plan.cell // 2 :: self.plan.cell][: len(owner)]
+            cells, wanted = self.course.recitals.at(
+                owner, middles - owners.starts, owners.ends - owners.starts
+            )
+            errors = recital[self._tensor(cells)] - self._tensor(wanted).float()
+            loss += self.plan.teacher_weight * errors.square().sum() / max(wanted.size, 1)
         return loss
 
     def _lesson_loss(self, lesson: Lesson, logits: Any, rows: Ints, layout: Layout) -> Any:
@@ -124,7 +128,14 @@ class School:
             total = functional.cross_entropy(
                 logits, classes, weights, ignore_index=-1, reduction="sum"
             )
-            return total / max((truth >= 0).sum(), 1)
+            loss = total / max((truth >= 0).sum(), 1)
+            if len(at := np.flatnonzero(np.isin(truth, lesson.sites))):
+                owner = numbered(layout.counts * self.plan.cell)[0]
+                rivals = self._tensor((owner[at, None] == owner) & (truth >= 0))
+                scores = logits.log_softmax(1).T[classes[at]].where(rivals, -1e4)
+                chosen = functional.cross_entropy(scores, self._tensor(at), reduction="sum")
+                loss += chosen / len(rows)
+            return loss
         targets, asked = self._tensor(lesson.truth[rows]).float(), self._tensor(lesson.known[rows])
         if lesson.multilabel:
             losses = functional.binary_cross_entropy_with_logits(logits, targets, reduction="none")
