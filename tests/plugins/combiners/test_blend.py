@@ -50,16 +50,16 @@ def test_relatives_decide_where_the_sequence_says_nothing(tmp_path, names):
     assert alone.confidence.mean() < 0.7 < near.confidence.mean()
 
 
-def test_weak_rows_reach_neither_the_calibration_nor_a_further_learner():
+def test_weak_rows_reach_every_learner_but_not_the_calibration():
     sequences, _ = families(400, 1)
     weak = np.arange(400) >= 200
     labels = Labels.from_codes("ab", weak | (np.arange(400) % 5 == 0))
     weights = np.where(weak, 0.9, 1)
     training = Training.of(protloc.read(list(sequences)), labels, weights=weights)
-    unweighing = {"encoder": ["length"], "classifier": "logistic", "combiner": ["calibrate"]}
-    recipe = protloc.Recipe.load(PLAIN | {"combiner": [{"use": "blend", "learners": [unweighing]}]})
+    second = {"encoder": ["length"], "classifier": "logistic", "combiner": ["calibrate"]}
+    recipe = protloc.Recipe.load(PLAIN | {"combiner": [{"use": "blend", "learners": [second]}]})
     fitted = recipe.learner().fit(training, Context())
     chances = fitted.predict(training.proteins, Context()).values[:, 1]
     assert chances.mean() == pytest.approx(0.2, abs=0.1)
     further = fitted.fits[0][1].predict(training.proteins[:1], Context())
-    assert further.values[0, 1] == pytest.approx(0.2, abs=0.05)
+    assert further.values[0, 1] == pytest.approx(0.6, abs=0.05)

@@ -39,8 +39,8 @@ class Blend(Ensemble):
     meets each protein under every one of the relatives' `ceilings`. With several labels a protein,
     each class gets a threshold that suits its F1. Further outputs are calibrated too.
 
-    Rows of less than the greatest weight are taken as weakly labelled: only the first learner gets
-    them, and nothing is calibrated on them.
+    Rows of less than the greatest weight are taken as weakly labelled: the learners get them, but
+    nothing is calibrated on them.
     """
 
     by_residue: ClassVar[bool | None] = False
@@ -66,9 +66,7 @@ class Blend(Ensemble):
         multilabel = training.labels.multilabel
 
         def fit(rows: tuple[Ints, Ints], context: Context) -> tuple[Fitted, ...]:
-            seen = attrs.evolve(training[rows[0][sure[rows[0]]]], weights=None)
-            first = learners[0].fit(training[rows[0]], context)
-            return first, *(learner.fit(seen, context) for learner in learners[1:])
+            return tuple(learner.fit(training[rows[0]], context) for learner in learners)
 
         # The last folds are the most typical: the first may be little but one vast family.
         folds = [rows for rows in training.folds(self.folds, context)[::-1] if sure[rows[1]].any()]
