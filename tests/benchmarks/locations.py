@@ -3,9 +3,10 @@
     python tests/benchmarks/locations.py speed EUKARYOTIC_PROTEOME GRAM_NEGATIVE_PROTEOME
     python tests/benchmarks/locations.py psortb DATA
     python tests/benchmarks/locations.py grounds DATA
+    python tests/benchmarks/locations.py known DATA SGD_PROTEOME ECOLI_PROTEOME
     python tests/benchmarks/locations.py memory PROTEOME
 
-DATA holds deeploc2 and deeplocpro, of which only fold 0 is used. The peers are Debian's `psortb`
+DATA holds the public sets. Only `known` goes beyond fold 0. The peers are Debian's `psortb`
 and `transformers`. locations.md has the results.
 """
 
@@ -18,6 +19,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas
+import tomli
 from whole_commands import PROTLOC, run, variants, write_fasta
 
 import protloc
@@ -126,6 +128,32 @@ def grounds(data):
         print("mitochondrial proteins without their start are elsewhere at 0.7")
 
 
+def known(data, yeast, ecoli):
+    """How many well-studied proteins get their place from `auto`, each set as one file."""
+    places = tomli.loads(Path(__file__).with_name("well_studied.toml").read_text(encoding="utf-8"))
+    sets = "deeploc2", "multiloc", "scl2205", "swissprot"
+    human = protloc.Proteins.concatenate(
+        [protloc.read(Path(data, name, "sequences.fasta.gz")) for name in sets]
+    )
+    rows = []
+    for organism, path in {"yeast": yeast, "ecoli": ecoli, "human": human}.items():
+        proteins = protloc.read(path)
+        words = pandas.Series(proteins.trait("description"), dtype=str)
+        pattern = r"^(\S+)" if organism == "yeast" else r"GN=(\S+)"
+        names = proteins.ids if organism == "human" else words.str.extract(pattern)[0]
+        number = {name: row for row, name in enumerate(names)}
+        wanted = [(one, place) for place, all_ in places[organism].items() for one in all_.split()]
+        print(organism, "lacks", [one for one, _ in wanted if one not in number])
+        wanted = [pair for pair in wanted if pair[0] in number]
+        calls = protloc.load().predict(proteins[[number[one] for one, _ in wanted]]).labels
+        rows += [(*pair, call.split(";")) for pair, call in zip(wanted, calls, strict=True)]
+    table = pandas.DataFrame(rows, columns=["name", "place", "calls"])
+    table["called"] = [place in calls for _, place, calls in rows]
+    table["first"] = [place == calls[0] for _, place, calls in rows]
+    print(table[~table.called], table[["called", "first"]].mean(), sep="\n")
+    print(table.groupby("place")[["called", "first"]].agg(["sum", "size"]))
+
+
 def memory(proteome):
     """One pass of the default residue-network over 100,000 whole proteins."""
     with tempfile.TemporaryDirectory() as folder:
@@ -140,5 +168,5 @@ def memory(proteome):
 
 
 if __name__ == "__main__":
-    parts = {"speed": speed, "psortb": against_psortb, "grounds": grounds, "memory": memory}
+    parts = {"psortb": against_psortb} | {f.__name__: f for f in (speed, grounds, known, memory)}
     parts[sys.argv[1]](*sys.argv[2:])
