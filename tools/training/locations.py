@@ -13,6 +13,7 @@ import pandas
 from sklearn.metrics import f1_score
 
 import protloc
+from protloc.evaluation.metrics import calibration_error
 
 from .constructs import eukaryotic_constructs, prokaryotic_constructs
 from .labelled_sets import read_set
@@ -73,7 +74,10 @@ def _measured(model: protloc.Model, test: pandas.DataFrame) -> str:
     found = model.predict(test[["id", "sequence"]], jobs=1)
     truth = np.array([[one in label.split(";") for one in model.classes] for label in test.label])
     f1 = f1_score(truth, found.called, average=None)
-    error = max(map(_calibration_error, truth.T, np.nan_to_num(found.scores).T))
+    error = max(
+        calibration_error(protloc.Labels((one,), truth[:, [n]], True), found.scores[:, [n]])
+        for n, one in enumerate(model.classes)
+    )
     if model.multilabel:
         first = f"micro F1 {f1_score(truth, found.called, average='micro'):.3f}"
         membrane = (found.to_pandas().p_membrane >= 0.5).to_numpy()
@@ -87,12 +91,6 @@ def _measured(model: protloc.Model, test: pandas.DataFrame) -> str:
         f"{first}, macro F1 {f1.mean():.3f}, greatest calibration error of a class {error:.3f}; "
         f"{last}. F1: {each}."
     )
-
-
-def _calibration_error(truth: protloc.Bools, chances: protloc.Floats) -> float:
-    """The expected calibration error over ten equal bins."""
-    bins = np.minimum(10 * chances, 9).astype(int)
-    return float(np.abs(np.bincount(bins, chances - truth)).sum() / len(truth))
 
 
 def _without(rows: pandas.DataFrame, others: pandas.DataFrame) -> pandas.DataFrame:
