@@ -15,7 +15,7 @@ MIXED = "mixed"
 """In place of an organism: the protein's file holds both eukaryotes and prokaryotes."""
 
 _SURE = 0.98
-_IN_A_MIXTURE = 0.3  # below one half, as a bacterium has many proteins without a relative
+_IN_A_MIXTURE = 0.2  # below one half, as a bacterium has many proteins without a relative
 
 
 @attrs.frozen(eq=False)
