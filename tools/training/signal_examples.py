@@ -7,8 +7,11 @@ import attrs
 import numpy as np
 import pandas as pd
 
+import protloc
+
 from .annotated import align, carry_over, relatives
 from .signal_sets import EUKARYOTES, KINDS, read_located, read_starts
+from .signal_variants import chimeras, self_labelled
 
 LETTERS = dict(zip(dict.fromkeys(KINDS.values()), ".SLTAPMCH", strict=True))
 ORGANELLES = {"mitochondrial": "Mitochondrion", "plastid": "Plastid", "thylakoid": "Plastid"}
@@ -37,18 +40,23 @@ class PeptideExamples:
     def relatives_of(self, test: pd.Index) -> pd.Index:
         return relatives(self.hits[self.hits.fident >= 0.3], test)
 
-    def without(self, gone: pd.Index) -> pd.DataFrame:
-        """The rows to train on. No label comes from a protein that is `gone`."""
+    def without(self, gone: pd.Index, first: protloc.Model | None = None) -> pd.DataFrame:
+        """The rows to train on. No label comes from a protein that is `gone`.
+
+        `first` is a fit to the rows that come without it, and labels more of the pool.
+        """
         starts, pool = (one.drop(gone, errors="ignore") for one in (self.starts, self.pool))
         # In SignalP's set, "no signal peptide" may hide a transit peptide.
         doubtful = (starts.set == "signalp6") & (starts.signal == "none")
         doubtful &= starts.location.str.contains("Mitochondrion|Plastid")
         pool, starts = pd.concat([pool, starts[doubtful]]), starts[~doubtful]
         carried = _from_relatives(starts, pool, self.hits)
-        pool = pool.drop(carried.index)
         guessed = pool.assign(signal=_guess(pool), cleavage=0).query("signal != ''")
-        parts = [starts.assign(trust=1), carried.assign(trust=0.5), guessed.assign(trust=0.3)]
-        rows = pd.concat([*parts, _stubs(starts)])
+        called = [self_labelled(first, pool).assign(trust=0.4)] if first else []
+        parts = [starts.assign(trust=1), carried.assign(trust=0.5), *called]
+        parts += [guessed.assign(trust=0.3), chimeras(starts).assign(trust=0.5), _stubs(starts)]
+        rows = pd.concat(parts)
+        rows = rows[~rows.index.duplicated()]
         # Most proteins without a peptide are easy, and need not be met in every pass.
         hard = rows.membrane | (rows.set.eq("signalp6") & ~rows.organism.isin(EUKARYOTES))
         often = np.where(rows.signal == "none", np.where(hard, 0.6, 0.25), 1)

@@ -1,13 +1,16 @@
 """The model `signals`, and its figures out of fold."""
 
+from copy import deepcopy
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.metrics import f1_score, matthews_corrcoef, precision_score, recall_score
 
 import protloc
+from protloc.evaluation.metrics import calibration_error
 from protloc.evaluation.segments import measure_spans
 
 from .anchor_examples import AnchorExamples
@@ -26,8 +29,16 @@ _peptides, _anchors = cache(PeptideExamples.read), cache(AnchorExamples.read)
 
 def build(name: str, data: Path, jobs: int | None) -> protloc.Model:
     none = pd.Index([])
-    rows = [_peptides(data).without(none)[PEPTIDES], _anchors(data).without(none)[ANCHORS]]
+    rows = [peptide_rows(name, data, none), _anchors(data).without(none)[ANCHORS]]
     return train_on(name, pd.concat(rows), jobs)
+
+
+def peptide_rows(name: str, data: Path, gone: pd.Index) -> pd.DataFrame:
+    """The rows to train on, some of them labelled by a quick first fit."""
+    examples, recipe = _peptides(data), _only(name, "signal", "peptide")
+    recipe["output"]["signal"]["classifier"] |= {"members": 1, "epochs": 12}
+    first = train_on(recipe, examples.without(gone)[PEPTIDES], 1)
+    return examples.without(gone, first)[PEPTIDES]
 
 
 def figures(name: str, model: protloc.Model, data: Path) -> str:
@@ -40,7 +51,7 @@ def figures(name: str, model: protloc.Model, data: Path) -> str:
         calls = pd.concat([call_peptides(name, data, one, fold) for fold in folds])
         called.append(calls.call)
         untried = calls.drop(tried, errors="ignore")
-        lines += [f"{one}, out of fold:", *describe(calls)]
+        lines += [f"{one}, out of fold:", *describe(calls), _calibration(calls)]
         lines += [f"The {len(untried):,} on which no setting was chosen:", *describe(untried)]
     folds = sorted(set(_anchors(data).labelled.fold))
     lines.append(anchor_figures(pd.concat([call_anchors(name, data, fold) for fold in folds])))
@@ -50,7 +61,7 @@ def figures(name: str, model: protloc.Model, data: Path) -> str:
 def call_peptides(name: str, data: Path, of: str, fold: str) -> pd.DataFrame:
     """A fold's rows as its set holds them, with the `call` and `site` of a fit without them."""
     examples, test = _peptides(data), read_by_id(data, of).query("fold == @fold")
-    rows = examples.without(examples.relatives_of(test.index))[PEPTIDES]
+    rows = peptide_rows(name, data, examples.relatives_of(test.index))
     model = train_on(_only(name, "signal", "peptide"), rows, 1)
     organisms = test.organism.map(ORGANISMS)
     # TargetP is told "not a plant", which protloc can only be told as an animal or a fungus.
@@ -59,7 +70,8 @@ def call_peptides(name: str, data: Path, of: str, fold: str) -> pd.DataFrame:
         organism=organisms.tolist(), missing_end=test.sequence.str.len().isin(CUT_LENGTHS)
     )
     found = model.predict(proteins, jobs=1)
-    return test.assign(kind=test.label.map(KINDS), call=found.labels, spans=found.spans)
+    test = test.assign(kind=test.label.map(KINDS), call=found.labels)
+    return test.assign(spans=found.spans, chance=found.confidence)
 
 
 def call_anchors(name: str, data: Path, fold: str) -> pd.DataFrame:
@@ -124,6 +136,14 @@ def nuclear_figures(model: protloc.Model, data: Path, out_of_fold: pd.Series) ->
     )
 
 
+def _calibration(calls: pd.DataFrame) -> str:
+    """Of the peptides that are called. SignalP's set does not say which have a transit peptide."""
+    calls = calls[calls.call.isin(set(calls.kind) - {"none"})]
+    right = protloc.Labels(("right",), (calls.kind == calls.call).to_numpy()[:, None], True)
+    error = calibration_error(right, calls[["chance"]].to_numpy())
+    return f"  calibration error of p_signal where a peptide is called: {error:.3f}"
+
+
 def _sites(rows: pd.DataFrame, kind: str) -> str:
     """The share of the peptides of a kind that get both that kind and their last residue."""
     rows = rows[rows.kind == kind]
@@ -132,8 +152,8 @@ def _sites(rows: pd.DataFrame, kind: str) -> str:
     return f"{measure_spans(true, rows.spans.tolist(), known)[kind]['sites']['recall']:.3f}"
 
 
-def _only(name: str, *outputs: str) -> dict[str, object]:
+def _only(name: str, *outputs: str) -> dict[str, Any]:
     """The recipe with the outputs of one network. The two share no weights."""
-    document = protloc.Recipe.load(name).document
+    document = deepcopy(protloc.Recipe.load(name).document)
     tables = {one: {**document["output"][one], "label": one} for one in outputs}
     return {**document, "output": tables}
