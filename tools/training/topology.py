@@ -11,13 +11,16 @@ import protloc
 from protloc.evaluation.segments import measure_spans
 
 from .annotated import read_by_id, train_on
-from .topology_examples import TEST_FOLD, examples
+from .topology_examples import LETTERS, TEST_FOLD, examples, letters_of, with_hard_cases
 
-_CROSSINGS = {"H": "helix", "B": "strand"}
+_FIRST_EPOCHS = 50
 
 
 def build(name: str, data: Path, jobs: int | None) -> protloc.Model:
-    return train_on(name, examples(data), jobs)
+    rows, rest = examples(data)
+    document = protloc.Recipe.load(name).document
+    quick = {**document, "classifier": {**document["classifier"], "epochs": _FIRST_EPOCHS}}
+    return train_on(name, with_hard_cases(rows, rest, train_on(quick, rows, 1)), jobs)
 
 
 def figures(name: str, model: protloc.Model, data: Path) -> str:
@@ -32,9 +35,10 @@ def test_rows(data: Path) -> pd.DataFrame:
 
 
 def spans_of(letters: str) -> list[protloc.Span]:
-    """The helices and strands in one letter a residue."""
-    runs = re.finditer("H+|B+", letters.upper())
-    return [protloc.Span(_CROSSINGS[run[0][0]], run.start() + 1, run.end()) for run in runs]
+    """The helices, strands and loops in one letter a residue."""
+    names = {letter: name for name, letter in LETTERS.items()}
+    runs = re.finditer("H+|B+|1+|2+", letters.upper().replace("I", "1").replace("O", "2"))
+    return [protloc.Span(names[run[0][0]], run.start() + 1, run.end()) for run in runs]
 
 
 def measure(test: pd.DataFrame, called: Sequence[Sequence[protloc.Span]]) -> str:
@@ -49,8 +53,21 @@ def measure(test: pd.DataFrame, called: Sequence[Sequence[protloc.Span]]) -> str
     found, barrels = everywhere["helix"]["proteins"], everywhere["strand"]["proteins"]
     return (
         f"Helix recall {helices['recall']:.3f} and precision {helices['precision']:.3f}; "
+        f"the right side for {_sides(test.iloc[helical], [called[row] for row in helical]):.3f} "
+        "of a helical protein's loop residues; "
         f"{found['right']} of {found['true']} helical proteins found, and "
         f"{found['called'] - found['right']} false among {len(test) - found['true']:,} others; "
         f"{barrels['right']} of {barrels['true']} barrels found, and "
         f"{barrels['called'] - barrels['right']} false."
     )
+
+
+def _sides(test: pd.DataFrame, called: Sequence[Sequence[protloc.Span]]) -> float:
+    """The mean over the proteins that get a helix, of the residues that both put in a loop."""
+    shares = []
+    for true, spans in zip(test.residues, called, strict=True):
+        letters = letters_of(spans, len(true))
+        loops = [a == b for a, b in zip(true, letters, strict=True) if {a, b} <= {"1", "2"}]
+        if loops and "H" in letters:
+            shares.append(np.mean(loops))
+    return float(np.mean(shares))
