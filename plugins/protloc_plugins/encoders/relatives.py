@@ -128,6 +128,11 @@ class InReference(Encoder):
     fingerprints: dict[str, str]
     """That of the bundled reference with which it was trained, by name."""
 
+    @property
+    def replaced(self) -> bool:
+        """Whether it now searches another reference than in training."""
+        return str(self.settings.reference) not in ("training", *self.fingerprints)
+
     def encode(self, proteins: Proteins, context: Context) -> Features:
         return self.encode_below(proteins, np.ones(len(proteins)), context)
 

@@ -50,6 +50,20 @@ def test_relatives_decide_where_the_sequence_says_nothing(tmp_path, names):
     assert alone.confidence.mean() < 0.7 < near.confidence.mean()
 
 
+def test_having_no_relative_counts_only_in_the_reference_of_training(tmp_path):
+    sequences, labels = families(200, 2)
+    rows = enumerate(sequences[::2][labels[::2] == "a"])
+    text = "".join(f"r{n}\t{sequence}\t{'ab'[n % 2]}\n" for n, sequence in rows)
+    (path := tmp_path / "reference.tsv").write_text("id\tsequence\tlabel\n" + text)
+    blend = {"use": "blend", "relatives": {"use": "relatives", "reference": str(path)}}
+    model = protloc.train(PLAIN | {"combiner": [blend]}, list(sequences[1:300:2]), labels[1:300:2])
+    orphans = list(sequences[300:][labels[300:] == "b"])
+    alone = model.predict(orphans, max_identity=0).scores
+    assert model.predict(orphans).scores[:, 1].mean() > alone[:, 1].mean() + 0.02
+    elsewhere = model.with_settings({"reference": path}).predict(orphans).scores
+    np.testing.assert_allclose(elsewhere, alone)
+
+
 def test_weak_rows_reach_every_learner_but_not_the_calibration():
     sequences, _ = families(400, 1)
     weak = np.arange(400) >= 200

@@ -72,7 +72,8 @@ class Judge:
         found, ceilings = Features(np.empty((len(proteins), 0)), ()), np.zeros(len(proteins))
         if self.searcher:
             found = self.searcher.encode(proteins, context)
-            ceilings += self.searcher.settings.max_identity
+            # What it means to have no relative was learned for one reference, and for no other.
+            ceilings += 0 if self.searcher.replaced else self.searcher.settings.max_identity
         given = weigh(margins, proteins, found.values, ceilings, self.translation, self.multilabel)
         chances = (sigmoid if self.multilabel else softmax)(self.gate.logits(*given))
         return Scores(chances, True, columns=found.columns, thresholds=self.thresholds)
