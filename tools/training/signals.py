@@ -79,7 +79,10 @@ def call_anchors(name: str, data: Path, fold: str) -> pd.DataFrame:
     test = examples.labelled.query("fold == @fold")
     rows = examples.without(examples.relatives_of(test.index))[ANCHORS]
     proteins = protloc.read(test.sequence).with_traits(organism=test.organism.tolist())
-    found = train_on(_only(name, "gpi", "anchor"), rows, 1).predict(proteins, jobs=1)
+    recipe = _only(name, "gpi", "anchor")
+    # The set holds only the ends of its proteins, so nothing is known of their signal peptides.
+    del recipe["output"]["gpi"]["only"], recipe["output"]["anchor"]["decoder"]["grammar"]["peptide"]
+    found = train_on(recipe, rows, 1).predict(proteins, jobs=1)
     return test.assign(call=found.labels, spans=found.spans)
 
 
