@@ -52,7 +52,7 @@ def figures(name: str, model: protloc.Model, data: Path) -> str:
         called.append(calls.call)
         untried = calls.drop(tried, errors="ignore")
         lines += [f"{one}, out of fold:", *describe(calls), _calibration(calls)]
-        lines += [f"The {len(untried):,} on which no setting was chosen:", *describe(untried)]
+        lines += [f"The {len(untried):,} outside the development folds:", *describe(untried)]
     folds = sorted(set(_anchors(data).labelled.fold))
     lines.append(anchor_figures(pd.concat([call_anchors(name, data, fold) for fold in folds])))
     return "\n".join([*lines, nuclear_figures(model, data, pd.concat(called))])
