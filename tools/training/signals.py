@@ -24,6 +24,7 @@ ANCHORS = [*COLUMNS, "missing_start", "gpi", "anchor"]
 DEVELOPMENT_FOLD = "0"
 """The settings were chosen on this fold of SignalP's set and of TargetP's."""
 
+_QUICK = {"output.signal.classifier.members": 1, "output.signal.classifier.epochs": 12}
 _peptides, _anchors = cache(PeptideExamples.read), cache(AnchorExamples.read)
 
 
@@ -35,9 +36,8 @@ def build(name: str, data: Path, jobs: int | None) -> protloc.Model:
 
 def peptide_rows(name: str, data: Path, gone: pd.Index) -> pd.DataFrame:
     """The rows to train on, some of them labelled by a quick first fit."""
-    examples, recipe = _peptides(data), _only(name, "signal", "peptide")
-    recipe["output"]["signal"]["classifier"] |= {"members": 1, "epochs": 12}
-    first = train_on(recipe, examples.without(gone)[PEPTIDES], 1)
+    examples, quick = _peptides(data), protloc.Recipe.load(_only(name, "signal", "peptide"), _QUICK)
+    first = train_on(quick, examples.without(gone)[PEPTIDES], 1)
     return examples.without(gone, first)[PEPTIDES]
 
 

@@ -18,8 +18,7 @@ _FIRST_EPOCHS = 50
 
 def build(name: str, data: Path, jobs: int | None) -> protloc.Model:
     rows, rest = examples(data)
-    document = protloc.Recipe.load(name).document
-    quick = {**document, "classifier": {**document["classifier"], "epochs": _FIRST_EPOCHS}}
+    quick = protloc.Recipe.load(name, {"classifier.epochs": _FIRST_EPOCHS})
     return train_on(name, with_hard_cases(rows, rest, train_on(quick, rows, 1)), jobs)
 
 
